@@ -1,0 +1,1 @@
+"""Names why a Kubernetes workload is not running, mounting, scaling or spreading."""

@@ -1,0 +1,1 @@
+"""Parses arguments, calls a workflow and prints. Imports stay lazy so that --help is instant."""

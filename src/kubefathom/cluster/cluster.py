@@ -1,0 +1,217 @@
+"""The Cluster: every object that was read, indexed, with a record of what was not."""
+
+import copy
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any, TypeVar, cast
+
+from kubefathom.cluster.coverage import Listing, LogKey
+from kubefathom.cluster.kinds import model_for
+from kubefathom.cluster.model import Event, LabelSelector, Lease, Node, Object, Other, Pod, Ref, Timestamp
+from kubefathom.cluster.reading import Reading
+from kubefathom.cluster.selectors import selects
+from kubefathom.cluster.times import EPOCH, parse_time
+
+K = TypeVar("K", bound=Object)
+T = TypeVar("T")
+_Table = dict[tuple[str, str], Object]
+_VERSION = re.compile(r"v?(\d+)\.(\d+)")
+
+
+class Cluster:
+    """A read-only view. Look-ups return what was read; `lists` and `lacks` say whether that is everything."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.coverage = reading.coverage
+        self.logs = reading.logs
+        self.skipped = reading.skipped
+        self.server_version = reading.server_version
+        self._captured_at = reading.captured_at
+        self._tables: dict[type[Object], _Table] = {}
+        self._derived: dict[object, Any] = {}
+        for found in reading.objects:
+            self._tables.setdefault(type(found), {})[_key(found)] = found
+
+    def __iter__(self) -> Iterator[Object]:
+        for table in self._tables.values():
+            yield from table.values()
+
+    def all(self, kind: type[K], namespace: str | None = None) -> Sequence[K]:
+        """The objects of a kind in the order of their names, everywhere or in one namespace."""
+        if (kind, None) not in self._derived:
+            table = self._tables.get(kind, {})
+            self._derived[kind, None] = [table[key] for key in sorted(table)]
+        everywhere: list[K] = self._derived[kind, None]
+        if namespace is None or not kind.NAMESPACED:
+            return everywhere
+        if (kind, "by namespace") not in self._derived:
+            self._derived[kind, "by namespace"] = grouped(everywhere, lambda found: found.metadata.namespace)
+        return cast("Sequence[K]", self._derived[kind, "by namespace"].get(namespace, ()))
+
+    def get(self, kind: type[K], namespace: str | None, name: str) -> K | None:
+        table = self._tables.get(kind)
+        return cast("K | None", table.get(((namespace or "") if kind.NAMESPACED else "", name))) if table else None
+
+    def find(self, ref: Ref) -> Object | None:
+        if model := model_for(ref.api_version, ref.kind):
+            return self.get(model, ref.namespace, ref.name)
+        return self._tables.get(Other, {}).get((ref.namespace or "", f"{ref.kind}/{ref.name}"))
+
+    def others(self, kind: str) -> list[Other]:
+        """The objects of a kind that has no model."""
+        return self.derived(_others_by_kind).get(kind, [])
+
+    def node(self, name: str) -> Node | None:
+        return self.get(Node, None, name)
+
+    def lists(self, kind: type[Object], namespace: str | None = None) -> bool:
+        """Whether every object of this kind was read, in one namespace or everywhere."""
+        return self.coverage.covers(Listing.of(kind, namespace))
+
+    def lacks(self, kind: type[Object], namespace: str | None, name: str) -> bool:
+        """Whether the object provably does not exist."""
+        return self.get(kind, namespace, name) is None and self.lists(kind, namespace)
+
+    def pods_on(self, node_name: str) -> Sequence[Pod]:
+        """Pods bound to the node that still hold resources there, terminating ones included."""
+        return self.derived(_pods_by_node).get(node_name, ())
+
+    def pods_selected(self, namespace: str, selector: LabelSelector | None) -> list[Pod]:
+        """Pods in any phase that the selector matches, found through an index of labels."""
+        if selector is None:
+            return []
+        if (namespace, "pods by label") not in self._derived:
+            self._derived[namespace, "pods by label"] = _by_label(self.all(Pod, namespace))
+        index: dict[tuple[str, str], Sequence[Pod]] = self._derived[namespace, "pods by label"]
+        shortlists = (index.get(label, ()) for label in selector.match_labels.items())
+        return [
+            pod for pod in min(shortlists, key=len, default=self.all(Pod, namespace)) if selects(selector, pod.labels)
+        ]
+
+    def events(self, about: Object, *reasons: str) -> list[Event]:
+        """Events about this very object, not an earlier namesake, newest first; all, or those with these reasons."""
+        uid = about.metadata.uid
+        return [
+            event
+            for event in self.derived(_events_by_object).get((about.kind, about.namespace, about.name), ())
+            if (not reasons or event.reason in reasons)
+            and (not uid or event.involved_object.uid in ("", uid, about.name))
+        ]
+
+    def log(self, pod: Pod, container: str, *, previous: bool = False) -> str | None:
+        """None when it was not read."""
+        text = self.logs.get(LogKey(pod.namespace, pod.name, container, previous))
+        return self.logs.get(LogKey(pod.namespace, pod.name, "", previous)) if text is None else text
+
+    @property
+    def now(self) -> datetime:
+        """When the cluster was read; for files that do not say, the newest timestamp in them."""
+        if self._captured_at is None:
+            self._captured_at = max(filter(None, map(parse_time, _timestamps(self))), default=EPOCH)
+        return self._captured_at
+
+    def age(self, timestamp: Timestamp) -> timedelta | None:
+        moment = parse_time(timestamp)
+        return None if moment is None else self.now - moment
+
+    @property
+    def version(self) -> tuple[int, int] | None:
+        """Kubernetes' major and minor version: the server's, or else the newest kubelet's."""
+        return self.derived(_version)
+
+    def derived(self, compute: Callable[["Cluster"], T]) -> T:
+        """The result of a module-level function of the cluster, computed once. This is how to add an index."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast("T", self._derived[compute])
+
+    def overlaid(self, put: Iterable[Object] = (), remove: Iterable[Object] = ()) -> "Cluster":
+        """A what-if copy. It costs as much as the changed kinds have objects; derived indexes are built anew."""
+        changes = [(found, None) for found in remove] + [(found, found) for found in put]
+        changed = {type(found) for found, _ in changes}
+        overlay = copy.copy(self)
+        overlay._captured_at = self.now
+        overlay._tables = self._tables | {kind: dict(self._tables.get(kind, {})) for kind in changed}
+        overlay._derived = {
+            key: index
+            for key, index in self._derived.items()
+            if isinstance(key, tuple) and (key[0] if isinstance(key[0], type) else Pod) not in changed
+        }
+        for found, replacement in changes:
+            if replacement is None:
+                overlay._tables[type(found)].pop(_key(found), None)
+            else:
+                overlay._tables[type(found)][_key(found)] = replacement
+        return overlay
+
+
+G = TypeVar("G")
+
+
+def grouped(items: Iterable[T], key: Callable[[T], G]) -> dict[G, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def _key(found: Object) -> tuple[str, str]:
+    metadata = found.metadata
+    return metadata.namespace, f"{found.kind}/{metadata.name}" if type(found) is Other else metadata.name
+
+
+def _others_by_kind(cluster: Cluster) -> dict[str, list[Other]]:
+    return grouped(cluster.all(Other), lambda other: other.kind)
+
+
+def _pods_by_node(cluster: Cluster) -> dict[str, list[Pod]]:
+    return grouped(
+        (pod for pod in cluster.all(Pod) if pod.spec.node_name and not pod.finished), lambda pod: pod.spec.node_name
+    )
+
+
+def _by_label(pods: Iterable[Pod]) -> dict[tuple[str, str], list[Pod]]:
+    index = defaultdict(list)
+    for pod in pods:
+        for label in pod.metadata.labels.items():
+            index[label].append(pod)
+    return dict(index)
+
+
+def _events_by_object(cluster: Cluster) -> dict[tuple[str, str, str], list[Event]]:
+    def about(event: Event) -> tuple[str, str, str]:
+        target = event.involved_object
+        model = model_for(target.api_version, target.kind)
+        namespaced = model.NAMESPACED if model else bool(target.namespace)
+        return target.kind, (target.namespace or event.namespace) if namespaced else "", target.name
+
+    oldest_first = sorted(cluster.all(Event), key=lambda event: parse_time(event.last_seen) or EPOCH)
+    return grouped(reversed(oldest_first), about)
+
+
+def _timestamps(cluster: Cluster) -> set[Timestamp]:
+    # Deletion timestamps are left out: they lie in the future by the grace period.
+    stamps = {found.metadata.creation_timestamp for found in cluster}
+    stamps.update(event.last_seen for event in cluster.all(Event))
+    for node in cluster.all(Node):
+        for condition in node.status.conditions:
+            stamps.update((condition.last_transition_time, condition.last_heartbeat_time))
+    for pod in cluster.all(Pod):
+        stamps.update([condition.last_transition_time for condition in pod.status.conditions])
+        for status in pod.status.all_statuses:
+            if status.restart_count or not status.ready:
+                for state in filter(None, (status.state.running, status.last_exit)):
+                    stamps.update((state.started_at, state.finished_at))
+    stamps.update(lease.spec.renew_time for lease in cluster.all(Lease))
+    return stamps
+
+
+def _version(cluster: Cluster) -> tuple[int, int] | None:
+    written = (
+        [cluster.server_version]
+        if cluster.server_version
+        else {node.status.node_info.kubelet_version for node in cluster.all(Node)}
+    )
+    return max(((int(match[1]), int(match[2])) for match in map(_VERSION.match, written) if match), default=None)

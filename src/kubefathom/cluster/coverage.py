@@ -1,0 +1,58 @@
+"""What was read, what was not, and what a rule would like to see next. Unknown is not absent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from kubefathom.cluster.model import Object
+
+
+class Listing(Struct, frozen=True, tag="listing"):
+    """Every object of a kind in one namespace, or in the whole cluster when the namespace is None."""
+
+    kind: str
+    namespace: str | None = None
+
+    @classmethod
+    def of(cls, kind: type[Object], namespace: str | None = None) -> "Listing":
+        return cls(kind.__name__, (namespace or None) if kind.NAMESPACED else None)
+
+
+class LogKey(Struct, frozen=True, tag="log"):
+    """One container's log. The container is empty where a paste does not say which it was."""
+
+    namespace: str
+    pod: str
+    container: str = ""
+    previous: bool = False
+
+
+class AwsLookup(Struct, frozen=True, tag="aws"):
+    """One read-only question for AWS, asked only under --aws. Answers arrive as `Other` objects of that kind."""
+
+    kind: str
+    key: str = ""
+
+
+Need = Listing | LogKey | AwsLookup
+
+
+@dataclass(frozen=True)
+class Coverage:
+    complete: frozenset[Listing | AwsLookup] = frozenset()
+    """What was read in full, so that an object missing from it does not exist."""
+    failed: Mapping[Need, str] = field(default_factory=dict)
+    """What was tried and could not be read, with the reason."""
+
+    def covers(self, listing: Listing) -> bool:
+        return listing in self.complete or Listing(listing.kind) in self.complete
+
+    def failure(self, need: Need) -> str | None:
+        return self.failed.get(need)
+
+    def merged(self, later: "Coverage") -> "Coverage":
+        complete = self.complete | later.complete
+        return Coverage(
+            complete, {need: why for need, why in {**self.failed, **later.failed}.items() if need not in complete}
+        )

@@ -1,0 +1,143 @@
+"""Turns JSON into model objects. Every source ends here, so this is where Secret values are dropped."""
+
+import functools
+import operator
+from typing import Any
+
+import msgspec
+from msgspec import Raw, inspect
+from msgspec.structs import force_setattr, replace
+
+from kubefathom.cluster.kinds import KINDS, model_for
+from kubefathom.cluster.model import Document, Event, Object, Origin, Other, ReplicationController, Secret
+
+SERVER = Origin()
+_SAFE_SECRET_ANNOTATIONS = ("kubernetes.io/service-account.name", "meta.helm.sh/release-name")
+_EVENT_FIELDS = {
+    "regarding": "involvedObject",
+    "note": "message",
+    "reportingController": "reportingComponent",
+    "deprecatedCount": "count",
+    "deprecatedSource": "source",
+    "deprecatedFirstTimestamp": "firstTimestamp",
+    "deprecatedLastTimestamp": "lastTimestamp",
+}
+
+
+class MalformedObject(ValueError):
+    """One object cannot be understood. The message never quotes a value."""
+
+
+def decode_json(
+    raw: Raw | bytes, origin: Origin = SERVER, kind: type[Object] | None = None, namespace: str = "default"
+) -> Object:
+    """Decode one object, fast when it is as an API server writes it. `kind` serves list items that name none."""
+    try:
+        found: Object = _decoder(kind).decode(raw)
+    except msgspec.ValidationError:
+        pass
+    else:
+        if not _needs_rewriting(found):
+            return _settled(found, Raw(raw) if isinstance(raw, bytes) else raw, origin, namespace)
+    return decode_document(msgspec.json.decode(raw), origin, kind, namespace)
+
+
+def decode_document(
+    document: Any, origin: Origin = SERVER, kind: type[Object] | None = None, namespace: str = "default"
+) -> Object:
+    """Decode one object from plain data, forgiving nulls and unquoted numbers.
+
+    `namespace` is for a namespaced object that names none. Raises MalformedObject.
+    """
+    if not isinstance(document, dict):
+        raise MalformedObject("it is not a mapping")
+    written_kind = document.get("kind") or (kind.__name__ if kind else None)
+    api_version = document.get("apiVersion") or ""
+    if not isinstance(written_kind, str) or not isinstance(api_version, str):
+        raise MalformedObject("it has no kind")
+    model = model_for(api_version, written_kind) or Other
+    kept = {key: value for key, value in document.items() if key not in ("x-origin", "x-raw")}
+    if model is Secret:
+        kept = _without_secret_values(kept)
+    fields = _in_modelled_form(model, kept) | {"kind": model.__name__}
+    if model is Other:
+        fields["x-kind"] = written_kind
+    try:
+        return _settled(_converted(fields, model), Raw(msgspec.json.encode(kept)), origin, namespace)
+    except (msgspec.ValidationError, TypeError, UnicodeError) as error:
+        raise MalformedObject(str(error).replace("`$.", "`")) from None
+
+
+@functools.cache
+def _decoder(kind: type[Object] | None) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind or functools.reduce(operator.or_, KINDS))
+
+
+def _needs_rewriting(found: Object) -> bool:
+    kind = type(found)
+    return kind is Secret or kind is ReplicationController or found.api_version not in ("", kind.API_VERSION)
+
+
+def _settled(found: Object, raw: Raw, origin: Origin, namespace: str) -> Object:
+    metadata = found.metadata
+    if type(found) is not Other and bool(metadata.namespace) != found.NAMESPACED:
+        force_setattr(found, "metadata", replace(metadata, namespace=namespace if found.NAMESPACED else ""))
+    if not metadata.name and metadata.generate_name:
+        force_setattr(found, "metadata", replace(found.metadata, name=metadata.generate_name))
+    force_setattr(found, "raw", raw)
+    force_setattr(found, "origin", origin)
+    return found
+
+
+def _without_secret_values(secret: Document) -> Document:
+    metadata = dict(_mapping(secret.get("metadata")))
+    keys = [*_mapping(secret.get("data")), *_mapping(secret.get("stringData"))]
+    for entry in metadata.pop("managedFields", None) or ():
+        managed = _mapping(_mapping(_mapping(entry).get("fieldsV1")).get("f:data"))
+        keys += [key[2:] for key in managed if key.startswith("f:") and "data" not in secret]
+    # Tools copy a whole Secret into annotations, kubectl's last-applied-configuration among them.
+    annotations = _mapping(metadata.get("annotations"))
+    metadata["annotations"] = {key: annotations[key] for key in _SAFE_SECRET_ANNOTATIONS if key in annotations}
+    harmless = {key: secret[key] for key in ("apiVersion", "kind", "type", "immutable", "x-unknown") if key in secret}
+    return harmless | {"metadata": metadata, "data": dict.fromkeys(map(str, keys), "")}
+
+
+def _in_modelled_form(model: type[Object], document: Document) -> Document:
+    if model is Event:
+        return {_EVENT_FIELDS.get(key, key): value for key, value in document.items()}
+    if model is ReplicationController and (selector := _mapping(document.get("spec")).get("selector")):
+        return document | {"spec": document["spec"] | {"selector": {"matchLabels": selector}}}
+    return document
+
+
+def _mapping(value: Any) -> Document:
+    return value if isinstance(value, dict) else {}
+
+
+def _converted(fields: Document, model: type[Object]) -> Object:
+    try:
+        return msgspec.convert(fields, model)
+    except msgspec.ValidationError:
+        return msgspec.convert(_tidied(fields, _shape(model)), model, strict=False)
+
+
+@functools.cache
+def _shape(model: type[Object]) -> inspect.Type:
+    return inspect.type_info(model)
+
+
+def _tidied(value: Any, shape: inspect.Type) -> Any:
+    """The value without nulls, and with strings where the model wants them, as YAML authors leave them."""
+    if isinstance(shape, inspect.UnionType):
+        options = [option for option in shape.types if not isinstance(option, inspect.NoneType)]
+        return _tidied(value, options[0]) if len(options) == 1 else value
+    if isinstance(shape, inspect.StructType) and isinstance(value, dict):
+        present = (field for field in shape.fields if value.get(field.encode_name) is not None)
+        return {field.encode_name: _tidied(value[field.encode_name], field.type) for field in present}
+    if isinstance(shape, inspect.DictType) and isinstance(value, dict):
+        return {str(key): _tidied("" if item is None else item, shape.value_type) for key, item in value.items()}
+    if isinstance(shape, inspect.VarTupleType) and isinstance(value, list):
+        return [_tidied(item, shape.item_type) for item in value if item is not None]
+    if isinstance(shape, inspect.StrType) and isinstance(value, bool | int | float):
+        return str(value).lower()
+    return value

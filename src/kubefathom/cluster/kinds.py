@@ -1,0 +1,45 @@
+"""The kinds that have a model, and the ways that people spell them."""
+
+from kubefathom.cluster import model as m
+from kubefathom.cluster.model import Object, Ref, Workload
+
+WORKLOAD_KINDS: tuple[type[Workload], ...] = (
+    m.Deployment, m.StatefulSet, m.DaemonSet, m.CronJob, m.Job, m.ReplicaSet, m.ReplicationController,
+)  # fmt: skip
+
+KINDS: tuple[type[Object], ...] = (
+    *WORKLOAD_KINDS, m.Pod, m.Node, m.Event, m.Namespace, m.ConfigMap, m.Secret, m.ServiceAccount, m.Lease,
+    m.Service, m.Endpoints, m.EndpointSlice, m.Ingress, m.APIService,
+    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
+    m.CSIDriver, m.CSINode, m.CSIStorageCapacity,
+    m.ResourceQuota, m.LimitRange, m.PriorityClass, m.RuntimeClass,
+    m.MutatingWebhookConfiguration, m.ValidatingWebhookConfiguration,
+    m.HorizontalPodAutoscaler, m.PodDisruptionBudget,
+    m.Role, m.ClusterRole, m.RoleBinding, m.ClusterRoleBinding,
+)  # fmt: skip
+
+BY_KIND = {kind.__name__: kind for kind in KINDS}
+BY_SPELLING = {spelling: kind for kind in KINDS for spelling in (kind.__name__.lower(), kind.PLURAL, *kind.SHORT_NAMES)}
+
+
+def group_of(api_version: str) -> str:
+    return api_version.rpartition("/")[0]
+
+
+def kind_spelled(spelling: str) -> type[Object] | None:
+    """The kind that kubectl would take `deploy`, `Deployment` or `deployments.apps` for."""
+    return BY_SPELLING.get(spelling.lower().partition(".")[0])
+
+
+def model_for(api_version: str, kind: str) -> type[Object] | None:
+    """None also for a namesake from another API group, such as Knative's Service."""
+    model = BY_KIND.get(kind)
+    if model and (not api_version or group_of(api_version) in (group_of(model.API_VERSION), *model.FORMER_GROUPS)):
+        return model
+    return None
+
+
+def ref_for(api_version: str, kind: str, namespace: str | None, name: str) -> Ref:
+    """A reference that equals the object's own `ref`, whichever API version named it."""
+    model = model_for(api_version, kind)
+    return model.ref_to(namespace, name) if model else Ref(api_version, kind, namespace or None, name)

@@ -1,0 +1,132 @@
+"""Services, their endpoints, and what routes to them."""
+
+from typing import ClassVar
+
+from msgspec import field
+
+from kubefathom.cluster.model.base import IntOrString, Labels, Object, ObjectReference, Part, Status
+
+
+class ServicePort(Part, frozen=True):
+    name: str = ""
+    port: int = 0
+    target_port: IntOrString | None = None
+    protocol: str = "TCP"
+
+
+class ServiceSpec(Part, frozen=True):
+    type: str = "ClusterIP"
+    selector: Labels = {}
+    ports: tuple[ServicePort, ...] = ()
+    cluster_ip: str = field(default="", name="clusterIP")
+    external_name: str = ""
+    publish_not_ready_addresses: bool = False
+
+
+class Service(Object, frozen=True):
+    PLURAL: ClassVar[str] = "services"
+    SHORT_NAMES: ClassVar[tuple[str, ...]] = ("svc",)
+
+    spec: ServiceSpec = ServiceSpec()
+
+
+class EndpointAddress(Part, frozen=True):
+    ip: str = ""
+    target_ref: ObjectReference | None = None
+
+
+class EndpointSubset(Part, frozen=True):
+    addresses: tuple[EndpointAddress, ...] = ()
+    not_ready_addresses: tuple[EndpointAddress, ...] = ()
+    ports: tuple[ServicePort, ...] = ()
+
+
+class Endpoints(Object, frozen=True):
+    PLURAL: ClassVar[str] = "endpoints"
+    SHORT_NAMES: ClassVar[tuple[str, ...]] = ("ep",)
+
+    subsets: tuple[EndpointSubset, ...] = ()
+
+
+class EndpointConditions(Part, frozen=True):
+    ready: bool = True
+
+
+class Endpoint(Part, frozen=True):
+    addresses: tuple[str, ...] = ()
+    conditions: EndpointConditions = EndpointConditions()
+    target_ref: ObjectReference | None = None
+
+
+class EndpointSlice(Object, frozen=True):
+    API_VERSION: ClassVar[str] = "discovery.k8s.io/v1"
+    PLURAL: ClassVar[str] = "endpointslices"
+
+    endpoints: tuple[Endpoint, ...] | None = None
+    ports: tuple[ServicePort, ...] | None = None
+
+
+class BackendPort(Part, frozen=True):
+    name: str = ""
+    number: int = 0
+
+
+class BackendService(Part, frozen=True):
+    name: str = ""
+    port: BackendPort = BackendPort()
+
+
+class IngressBackend(Part, frozen=True):
+    service: BackendService | None = None
+    service_name: str = ""
+    """With `service_port`, the form that v1beta1 used."""
+    service_port: IntOrString = 0
+
+
+class IngressPath(Part, frozen=True):
+    path: str = ""
+    backend: IngressBackend = IngressBackend()
+
+
+class IngressHttp(Part, frozen=True):
+    paths: tuple[IngressPath, ...] = ()
+
+
+class IngressRule(Part, frozen=True):
+    host: str = ""
+    http: IngressHttp = IngressHttp()
+
+
+class IngressSpec(Part, frozen=True):
+    rules: tuple[IngressRule, ...] = ()
+    default_backend: IngressBackend | None = None
+    backend: IngressBackend | None = None
+    ingress_class_name: str = ""
+
+
+class Ingress(Object, frozen=True):
+    API_VERSION: ClassVar[str] = "networking.k8s.io/v1"
+    PLURAL: ClassVar[str] = "ingresses"
+    SHORT_NAMES: ClassVar[tuple[str, ...]] = ("ing",)
+    FORMER_GROUPS: ClassVar[tuple[str, ...]] = ("extensions",)
+
+    spec: IngressSpec = IngressSpec()
+
+
+class ServiceRef(Part, frozen=True):
+    namespace: str = ""
+    name: str = ""
+    port: int = 443
+
+
+class APIServiceSpec(Part, frozen=True):
+    service: ServiceRef | None = None
+
+
+class APIService(Object, frozen=True):
+    API_VERSION: ClassVar[str] = "apiregistration.k8s.io/v1"
+    PLURAL: ClassVar[str] = "apiservices"
+    NAMESPACED: ClassVar[bool] = False
+
+    spec: APIServiceSpec = APIServiceSpec()
+    status: Status = Status()

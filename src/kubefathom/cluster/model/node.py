@@ -1,0 +1,99 @@
+"""Nodes."""
+
+from typing import ClassVar
+
+from msgspec import field
+
+from kubefathom.cluster.model.base import Object, Part, Quantities, Status
+from kubefathom.cluster.model.scheduling import Taint
+
+HOSTNAME_LABEL = "kubernetes.io/hostname"
+ZONE_LABEL = "topology.kubernetes.io/zone"
+REGION_LABEL = "topology.kubernetes.io/region"
+INSTANCE_TYPE_LABEL = "node.kubernetes.io/instance-type"
+ARCH_LABEL = "kubernetes.io/arch"
+OS_LABEL = "kubernetes.io/os"
+FORMER_LABELS = {
+    ZONE_LABEL: "failure-domain.beta.kubernetes.io/zone",
+    REGION_LABEL: "failure-domain.beta.kubernetes.io/region",
+    INSTANCE_TYPE_LABEL: "beta.kubernetes.io/instance-type",
+    ARCH_LABEL: "beta.kubernetes.io/arch",
+    OS_LABEL: "beta.kubernetes.io/os",
+}
+CONTROL_PLANE_KEYS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
+
+
+class NodeSpec(Part, frozen=True):
+    unschedulable: bool = False
+    taints: tuple[Taint, ...] = ()
+    provider_id: str = field(default="", name="providerID")
+    pod_cidr: str = field(default="", name="podCIDR")
+
+
+class NodeInfo(Part, frozen=True):
+    architecture: str = ""
+    operating_system: str = ""
+    os_image: str = ""
+    kernel_version: str = ""
+    kubelet_version: str = ""
+    container_runtime_version: str = ""
+
+
+class NodeImage(Part, frozen=True):
+    names: tuple[str, ...] = ()
+    size_bytes: int = 0
+
+
+class NodeAddress(Part, frozen=True):
+    type: str = ""
+    address: str = ""
+
+
+class AttachedVolume(Part, frozen=True):
+    name: str = ""
+    device_path: str = ""
+
+
+class NodeStatus(Status, frozen=True):
+    capacity: Quantities = {}
+    allocatable: Quantities = {}
+    node_info: NodeInfo = NodeInfo()
+    images: tuple[NodeImage, ...] = ()
+    addresses: tuple[NodeAddress, ...] = ()
+    volumes_attached: tuple[AttachedVolume, ...] = ()
+    volumes_in_use: tuple[str, ...] = ()
+
+
+class Node(Object, frozen=True):
+    PLURAL: ClassVar[str] = "nodes"
+    SHORT_NAMES: ClassVar[tuple[str, ...]] = ("no",)
+    NAMESPACED: ClassVar[bool] = False
+
+    spec: NodeSpec = NodeSpec()
+    status: NodeStatus = NodeStatus()
+
+    @property
+    def ready(self) -> bool | None:
+        """None when the input shows no Ready condition."""
+        condition = self.status.condition("Ready")
+        return None if condition is None else condition.status == "True"
+
+    @property
+    def zone(self) -> str:
+        return self.label(ZONE_LABEL)
+
+    @property
+    def instance_type(self) -> str:
+        return self.label(INSTANCE_TYPE_LABEL)
+
+    @property
+    def architecture(self) -> str:
+        return self.label(ARCH_LABEL) or self.status.node_info.architecture
+
+    @property
+    def is_control_plane(self) -> bool:
+        return any(key in self.labels for key in CONTROL_PLANE_KEYS)
+
+    def label(self, key: str) -> str:
+        """A label's value under its current or its former name."""
+        return self.labels.get(key) or self.labels.get(FORMER_LABELS.get(key, key), "")

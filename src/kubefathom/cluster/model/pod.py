@@ -1,0 +1,123 @@
+"""Pods and their templates."""
+
+from typing import ClassVar
+
+from msgspec import field
+
+from kubefathom.cluster.model.base import Labels, Metadata, NameRef, Object, Part, Quantities, Status, Timestamp
+from kubefathom.cluster.model.container import Container, ContainerStatus, Resources, SecurityContext
+from kubefathom.cluster.model.scheduling import Affinity, SpreadConstraint, Toleration
+from kubefathom.cluster.model.volumes import Volume
+
+
+class ReadinessGate(Part, frozen=True):
+    condition_type: str = ""
+
+
+class PodSpec(Part, frozen=True):
+    containers: tuple[Container, ...] = ()
+    init_containers: tuple[Container, ...] = ()
+    volumes: tuple[Volume, ...] = ()
+    node_name: str = ""
+    node_selector: Labels = {}
+    affinity: Affinity = Affinity()
+    tolerations: tuple[Toleration, ...] = ()
+    topology_spread_constraints: tuple[SpreadConstraint, ...] = ()
+    scheduler_name: str = "default-scheduler"
+    scheduling_gates: tuple[NameRef, ...] = ()
+    readiness_gates: tuple[ReadinessGate, ...] = ()
+    resource_claims: tuple[NameRef, ...] = ()
+    resources: Resources | None = None
+    overhead: Quantities | None = None
+    priority: int | None = None
+    priority_class_name: str = ""
+    preemption_policy: str = ""
+    runtime_class_name: str = ""
+    restart_policy: str = "Always"
+    service_account_name: str = ""
+    service_account: str = ""
+    automount_service_account_token: bool | None = None
+    image_pull_secrets: tuple[NameRef, ...] = ()
+    security_context: SecurityContext = SecurityContext()
+    host_network: bool = False
+    host_pid: bool = field(default=False, name="hostPID")
+    host_ipc: bool = field(default=False, name="hostIPC")
+    dns_policy: str = "ClusterFirst"
+    termination_grace_period_seconds: int = 30
+    active_deadline_seconds: int | None = None
+
+    @property
+    def all_containers(self) -> tuple[Container, ...]:
+        return self.init_containers + self.containers
+
+    @property
+    def account(self) -> str:
+        return self.service_account_name or self.service_account or "default"
+
+    def container(self, name: str) -> Container | None:
+        return next((container for container in self.all_containers if container.name == name), None)
+
+    def volume(self, name: str) -> Volume | None:
+        return next((volume for volume in self.volumes if volume.name == name), None)
+
+
+class PodTemplate(Part, frozen=True):
+    metadata: Metadata = Metadata()
+    spec: PodSpec = PodSpec()
+
+
+class PodStatus(Status, frozen=True):
+    phase: str = ""
+    reason: str = ""
+    message: str = ""
+    start_time: Timestamp = None
+    pod_ip: str = field(default="", name="podIP")
+    qos_class: str = ""
+    nominated_node_name: str = ""
+    container_statuses: tuple[ContainerStatus, ...] = ()
+    init_container_statuses: tuple[ContainerStatus, ...] = ()
+
+    @property
+    def all_statuses(self) -> tuple[ContainerStatus, ...]:
+        return self.init_container_statuses + self.container_statuses
+
+
+class Pod(Object, frozen=True):
+    PLURAL: ClassVar[str] = "pods"
+    SHORT_NAMES: ClassVar[tuple[str, ...]] = ("po",)
+
+    spec: PodSpec = PodSpec()
+    status: PodStatus = PodStatus()
+
+    @property
+    def finished(self) -> bool:
+        """Succeeded or Failed: it holds nothing on its node any more."""
+        return self.status.phase in ("Succeeded", "Failed")
+
+    @property
+    def active(self) -> bool:
+        """It counts as a replica: neither finished nor being deleted."""
+        return not self.finished and self.metadata.deletion_timestamp is None
+
+    @property
+    def ready(self) -> bool:
+        return self.status.holds("Ready")
+
+    @property
+    def is_static(self) -> bool:
+        owner = self.controller
+        return "kubernetes.io/config.mirror" in self.annotations or (owner is not None and owner.kind == "Node")
+
+    @property
+    def is_daemon(self) -> bool:
+        owner = self.controller
+        return owner is not None and owner.kind == "DaemonSet"
+
+    @property
+    def claim_names(self) -> dict[str, str]:
+        """The claim behind each volume that has one, by volume name."""
+        return {
+            volume.name: claim.claim_name if (claim := volume.persistent_volume_claim) else f"{self.name}-{volume.name}"
+            for volume in self.spec.volumes
+            if volume.persistent_volume_claim or volume.ephemeral is not None
+        }

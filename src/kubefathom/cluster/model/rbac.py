@@ -1,0 +1,43 @@
+"""Roles and their bindings."""
+
+from typing import ClassVar
+
+from kubefathom.cluster.model.base import Object, ObjectReference, Part
+
+
+class PolicyRule(Part, frozen=True):
+    api_groups: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+    resource_names: tuple[str, ...] = ()
+    verbs: tuple[str, ...] = ()
+
+
+class RuleSet(Object, frozen=True):
+    API_VERSION: ClassVar[str] = "rbac.authorization.k8s.io/v1"
+
+    rules: tuple[PolicyRule, ...] = ()
+
+
+class Role(RuleSet, frozen=True):
+    PLURAL: ClassVar[str] = "roles"
+
+
+class ClusterRole(RuleSet, frozen=True):
+    PLURAL: ClassVar[str] = "clusterroles"
+    NAMESPACED: ClassVar[bool] = False
+
+
+class Binding(Object, frozen=True):
+    API_VERSION: ClassVar[str] = "rbac.authorization.k8s.io/v1"
+
+    subjects: tuple[ObjectReference, ...] = ()
+    role_ref: ObjectReference = ObjectReference()
+
+
+class RoleBinding(Binding, frozen=True):
+    PLURAL: ClassVar[str] = "rolebindings"
+
+
+class ClusterRoleBinding(Binding, frozen=True):
+    PLURAL: ClassVar[str] = "clusterrolebindings"
+    NAMESPACED: ClassVar[bool] = False

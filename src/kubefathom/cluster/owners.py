@@ -1,0 +1,124 @@
+"""Who owns which pods. Where the input lacks an owner, one is inferred from its pods."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.kinds import WORKLOAD_KINDS, model_for
+from kubefathom.cluster.model import (
+    CronJob,
+    Deployment,
+    JobTemplate,
+    Metadata,
+    Object,
+    Origin,
+    OwnerReference,
+    Pod,
+    PodTemplate,
+    ReplicaSet,
+    Workload,
+    WorkloadSpec,
+)
+
+TEMPLATE_HASH_LABEL = "pod-template-hash"
+PER_POD_LABELS = (
+    TEMPLATE_HASH_LABEL,
+    "controller-revision-hash",
+    "pod-template-generation",
+    "statefulset.kubernetes.io/pod-name",
+    "apps.kubernetes.io/pod-index",
+)
+_HASHED_NAME = re.compile(r"(.+)-([bcdfghjklmnpqrstvwxz0-9]{5,10})")
+
+
+class _Ownership:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._inferred: dict[tuple[type[Workload], str, str], Workload] = {}
+        self._tops: dict[tuple[str, str, str], Workload | None] = {}
+        self.pods = grouped(cluster.all(Pod), self.top)
+        controllers = [workload for kind in WORKLOAD_KINDS for workload in cluster.all(kind)]
+        self.children = grouped(controllers, self.top)
+        self.workloads: list[Workload | Pod] = sorted(
+            {*self.children, *self.pods}, key=lambda top: (top.namespace, top.kind, top.name)
+        )
+
+    def top(self, owned: Pod | Workload) -> Workload | Pod:
+        owner = owned.controller
+        if owner is None:
+            return owned
+        key = (owned.metadata.namespace, owner.kind, owner.name)
+        if key not in self._tops:
+            self._tops[key] = None  # ends a cycle of owner references
+            self._tops[key] = self._resolve(owned, owner)
+        return self._tops[key] or owned
+
+    def _resolve(self, owned: Pod | Workload, owner: OwnerReference) -> Workload | None:
+        kind = model_for(owner.api_version, owner.kind)
+        if kind is None or not issubclass(kind, Workload):
+            return None
+        if found := self._cluster.get(kind, owned.namespace, owner.name):
+            top = self.top(found)
+            return top if isinstance(top, Workload) else found
+        hashed = _HASHED_NAME.fullmatch(owner.name)
+        if (
+            kind is ReplicaSet
+            and hashed
+            and (TEMPLATE_HASH_LABEL in owned.labels or not owned.knows("metadata.labels"))
+        ):
+            return self._cluster.get(Deployment, owned.namespace, hashed[1]) or self._infer(
+                Deployment, hashed[1], owned
+            )
+        return self._infer(kind, owner.name, owned)
+
+    def _infer(self, kind: type[Workload], name: str, owned: Pod | Workload) -> Workload:
+        template = template_of(owned)
+        labels = {key: value for key, value in template.metadata.labels.items() if key not in PER_POD_LABELS}
+        spec = WorkloadSpec(template=PodTemplate(Metadata(labels=labels), replace(template.spec, node_name="")))
+        inferred = kind(
+            metadata=Metadata(name=name, namespace=owned.namespace, labels=labels),
+            spec=WorkloadSpec(job_template=JobTemplate(spec)) if kind is CronJob else spec,
+            unknown=("metadata", "spec", "status"),
+            origin=Origin("inferred"),
+        )
+        return self._inferred.setdefault((kind, owned.namespace, name), inferred)
+
+
+def workloads(cluster: Cluster) -> Sequence[Workload | Pod]:
+    """Everything at the top of an ownership chain: controllers, inferred ones too, and bare pods."""
+    return cluster.derived(_Ownership).workloads
+
+
+def workload_of(cluster: Cluster, owned: Pod | Workload) -> Workload | Pod:
+    """The object to edit in order to change this one: a pod's Deployment, a Job's CronJob, a bare pod itself."""
+    return cluster.derived(_Ownership).top(owned)
+
+
+def pods_of(cluster: Cluster, workload: Workload | Pod) -> Sequence[Pod]:
+    """Its pods in every phase and of every revision."""
+    if isinstance(workload, Pod):
+        return [workload]
+    top = workload_of(cluster, workload)
+    pods = cluster.derived(_Ownership).pods.get(top, [])
+    return pods if top is workload else [pod for pod in pods if is_controlled_by(pod, workload)]
+
+
+def children_of(cluster: Cluster, workload: Workload) -> list[Workload]:
+    """A Deployment's ReplicaSets or a CronJob's Jobs, newest first."""
+    children = [child for child in cluster.derived(_Ownership).children.get(workload, []) if child is not workload]
+    return sorted(children, key=_recency, reverse=True)
+
+
+def is_controlled_by(owned: Object, owner: Object) -> bool:
+    controller = owned.controller
+    return controller is not None and (controller.kind, controller.name) == (owner.kind, owner.name)
+
+
+def template_of(workload: Workload | Pod) -> PodTemplate:
+    return PodTemplate(workload.metadata, workload.spec) if isinstance(workload, Pod) else workload.template
+
+
+def _recency(child: Workload) -> tuple[int, str]:
+    return child.revision if isinstance(child, ReplicaSet) else 0, child.metadata.creation_timestamp or ""

@@ -1,0 +1,1 @@
+"""Symptoms, the rules that explain them, and fixes."""

@@ -1,0 +1,64 @@
+"""Merges causes into findings: one for each code and subject, however many workloads suffer."""
+
+import hashlib
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.model import Ref
+from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
+from kubefathom.platforms.gitops import manager_of
+from kubefathom.results.findings import Finding, Fix, Location, Step
+from kubefathom.wording import clipped
+
+MOST_EVIDENCE = 12
+
+
+def findings_from(cluster: Cluster, causes: Iterable[Cause]) -> list[Finding]:
+    groups = grouped(causes, lambda cause: (cause.code, cause.subject))
+    findings = [_finding(cluster, group) for group in groups.values()]
+    return sorted(
+        findings, key=lambda found: (found.severity.rank, found.confidence.rank, -len(found.affected), found.id)
+    )
+
+
+def finding_id(code: str, subject: Ref) -> str:
+    return hashlib.sha256(f"{code} {subject.kind} {subject.namespace or ''} {subject.name}".encode()).hexdigest()[:10]
+
+
+def _finding(cluster: Cluster, causes: list[Cause]) -> Finding:
+    # Of equals, the account that starts at the faulty object itself reads best.
+    lead = min(
+        causes, key=lambda cause: (cause.severity.rank, cause.confidence.rank, cause.subject not in cause.affected[:1])
+    )
+    causes = [lead, *causes]
+    affected = tuple(dict.fromkeys(ref for cause in causes for ref in cause.affected))
+    return Finding(
+        id=finding_id(lead.code, lead.subject),
+        code=lead.code,
+        severity=lead.severity,
+        confidence=lead.confidence,
+        subject=lead.subject,
+        affected=affected,
+        symptom=lead.symptom,
+        cause=clipped(lead.summary, LONGEST_CAUSE),
+        evidence=tuple(dict.fromkeys(evidence for cause in causes for evidence in cause.evidence))[:MOST_EVIDENCE],
+        ruled_out=tuple(lead.ruled_out),
+        fixes=tuple(_with_manager_warning(cluster, fix) for fix in lead.fixes),
+        location=_location(cluster, (lead.subject, *affected)),
+    )
+
+
+def _with_manager_warning(cluster: Cluster, fix: Fix) -> Fix:
+    for step in fix.steps:
+        target = cluster.find(step.object) if step.action == "patch" and step.object else None
+        if target and not target.is_manifest and (manager := manager_of(target)):
+            detail = f"{manager} owns {target.ref} and will revert this: make the same change there."
+            return replace(fix, steps=(*fix.steps, Step("manual", target.ref, detail=detail)))
+    return fix
+
+
+def _location(cluster: Cluster, refs: Iterable[Ref]) -> Location | None:
+    manifests = (found for found in map(cluster.find, refs) if found and found.is_manifest and found.origin.file)
+    return next((Location(found.origin.file, found.origin.line) for found in manifests), None)

@@ -1,0 +1,59 @@
+"""A scope resolved against a cluster: which objects to examine, and which findings to report."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Node, Object, Pod, Ref, Workload
+from kubefathom.cluster.owners import pods_of, workload_of, workloads
+from kubefathom.cluster.scope import Scope
+from kubefathom.cluster.selectors import selects
+
+K = TypeVar("K", bound=Object)
+
+
+class Focus:
+    def __init__(self, cluster: Cluster, scope: Scope) -> None:
+        self.namespace = scope.namespace
+        self._cluster = cluster
+        self.targets = [found for found in _chosen(cluster, scope) if scope.selector is None or _labelled(scope, found)]
+        """The objects that the user named or selected."""
+        self.is_narrow = scope.target is not None or scope.selector is not None
+        owners = [workload_of(cluster, found) for found in self.targets if isinstance(found, Pod | Workload)]
+        self._refs = {found.ref for found in (*self.targets, *owners)}
+        self.workloads: Sequence[Workload | Pod] = (
+            list(dict.fromkeys(owners))
+            if self.is_narrow
+            else [workload for workload in workloads(cluster) if self.namespace in (None, workload.namespace)]
+        )
+        """The top-level workloads to examine."""
+
+    def covers(self, ref: Ref) -> bool:
+        """Whether the user asked about this object. Nodes are everyone's concern, unless there is a target."""
+        if self.is_narrow:
+            return ref in self._refs
+        if ref.kind == "Namespace":
+            return self.namespace in (None, ref.name)
+        return ref.namespace is None or self.namespace in (None, ref.namespace)
+
+    def all(self, kind: type[K]) -> list[K]:
+        """The objects of a kind that the user asked about: where a survey starts."""
+        candidates = self._cluster.all(kind, self.namespace)
+        return [found for found in candidates if found.ref in self._refs] if self.is_narrow else list(candidates)
+
+    def wants_pod(self, pod: Pod) -> bool:
+        """False for the siblings of a pod, ReplicaSet or Job that was named."""
+        named = [target for target in self.targets if isinstance(target, Pod | Workload)]
+        return not named or any(pod in pods_of(self._cluster, target) for target in named)
+
+
+def _chosen(cluster: Cluster, scope: Scope) -> list[Object]:
+    if scope.target or scope.selector is None:
+        return scope.resolve(cluster)
+    return [found for found in cluster if isinstance(found, Node) or scope.namespace in (None, found.namespace)]
+
+
+def _labelled(scope: Scope, found: Object) -> bool:
+    if isinstance(found, Workload) and selects(scope.selector, found.template.metadata.labels):
+        return True
+    return selects(scope.selector, found.labels)

@@ -1,0 +1,86 @@
+"""Turns what could not be read into the `notChecked` list. Failing to look is never reported as healthy."""
+
+from collections.abc import Iterator
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.coverage import AwsLookup, Listing, LogKey
+from kubefathom.cluster.kinds import BY_KIND
+from kubefathom.cluster.model import Event, Node, PersistentVolume, PersistentVolumeClaim, Pod
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.results.commands import kubectl
+from kubefathom.results.findings import NotChecked
+from kubefathom.wording import counted, listed
+
+NOT_IN_INPUT = "not in the input"
+PARTLY_IN_INPUT = "the input may not hold them all"
+
+
+def ask_for_basics(inquiry: Inquiry) -> None:
+    """Ask for what any diagnosis rests on, so that its absence is said even when no rule misses it."""
+    cluster, focus = inquiry.cluster, inquiry.focus
+    inquiry.sees(Node)
+    occupied = sorted({workload.namespace for workload in focus.workloads})
+    namespaces: list[str | None] = [*occupied] or [focus.namespace]
+    for kind in (Pod, Event, PersistentVolumeClaim):
+        # A dump holds nothing for a namespace without such objects, so one listed namespace vouches for the kind.
+        if (
+            kind is Pod
+            or not cluster.all(kind)
+            or any(need.kind == kind.__name__ for need in cluster.coverage.failed if isinstance(need, Listing))
+        ):
+            for namespace in namespaces:
+                inquiry.sees(kind, namespace)
+    if not any(cluster.lists(PersistentVolumeClaim, namespace) for namespace in namespaces):
+        inquiry.sees(PersistentVolume)
+
+
+def gaps(inquiry: Inquiry) -> tuple[NotChecked, ...]:
+    cluster = inquiry.cluster
+    needs = [need for need in {**inquiry.needs, **cluster.coverage.failed} if not _settled_anyway(inquiry, need)]
+    return (
+        *(NotChecked(what, why) for what, why in cluster.skipped.items()),
+        *_logs(cluster, [need for need in needs if isinstance(need, LogKey)]),
+        *_listings(cluster, [need for need in needs if isinstance(need, Listing)]),
+        *_lookups(cluster, [need for need in needs if isinstance(need, AwsLookup)]),
+        *inquiry.notes,
+    )
+
+
+def _settled_anyway(inquiry: Inquiry, need: object) -> bool:
+    """A failure that cost nothing, such as a previous log that is gone when the current one was read."""
+    if isinstance(need, LogKey):
+        return need not in inquiry.needs
+    return isinstance(need, Listing) and inquiry.cluster.coverage.covers(need)
+
+
+def _listings(cluster: Cluster, needs: list[Listing]) -> Iterator[NotChecked]:
+    def why(need: Listing) -> str:
+        failure = cluster.coverage.failure(need) or cluster.coverage.failure(Listing(need.kind))
+        return failure or (PARTLY_IN_INPUT if cluster.all(BY_KIND[need.kind], need.namespace) else NOT_IN_INPUT)
+
+    for (kind_name, reason), group in grouped(needs, lambda need: (need.kind, why(need))).items():
+        kind = BY_KIND[kind_name]
+        namespaces = sorted(need.namespace for need in group if need.namespace)
+        everywhere = len(namespaces) < len(group)
+        where = "" if everywhere else f" in {listed(namespaces)}"
+        only = namespaces[0] if len(group) == 1 and namespaces else None
+        # `describe` names a Secret's keys without showing its values.
+        words = ("describe", kind.PLURAL) if kind_name == "Secret" else ("get", kind.PLURAL, "-o", "yaml")
+        command = kubectl(only, *words, *(["-A"] if kind.NAMESPACED and not only else []))
+        yield NotChecked(f"{kind.PLURAL}{where}", reason, command)
+
+
+def _logs(cluster: Cluster, needs: list[LogKey]) -> Iterator[NotChecked]:
+    for reason, group in grouped(needs, lambda need: cluster.coverage.failure(need) or NOT_IN_INPUT).items():
+        pods = list(dict.fromkeys(f"{need.namespace}/{need.pod}" for need in group))
+        first = max((need for need in group if need.pod == group[0].pod), key=lambda need: need.previous)
+        flags = [*(("-c", first.container) if first.container else ()), *(["--previous"] if first.previous else [])]
+        what = f"logs of pod {pods[0]}" if len(pods) == 1 else f"logs of {counted(len(pods), 'pod')}: {listed(pods, 2)}"
+        yield NotChecked(what, reason, kubectl(first.namespace, "logs", first.pod, *flags))
+
+
+def _lookups(cluster: Cluster, needs: list[AwsLookup]) -> Iterator[NotChecked]:
+    for reason, group in grouped(
+        needs, lambda need: cluster.coverage.failure(need) or "AWS is asked only with --aws"
+    ).items():
+        yield NotChecked("AWS: " + listed(dict.fromkeys(f"{need.kind} {need.key}".strip() for need in group)), reason)

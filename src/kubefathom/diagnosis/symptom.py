@@ -1,0 +1,81 @@
+"""A symptom: what the user already sees. Rules turn it into a cause."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from kubefathom.cluster.model import Container, ContainerStatus, Object, Pod, Ref, Workload
+
+
+class Sign(Enum):
+    MISSING_PODS = auto()
+    """The controller has fewer pods than it wants."""
+    UNAVAILABLE = auto()
+    """The controller counts unready replicas, and the input shows none of its pods."""
+    JOB_FAILED = auto()
+    UNSCHEDULED = auto()
+    ON_DOWN_NODE = auto()
+    """The pod's node is not Ready."""
+    STUCK_CREATING = auto()
+    """Scheduled, but its volumes or its network never came."""
+    IMAGE_PULL = auto()
+    CONFIG_ERROR = auto()
+    """CreateContainerConfigError."""
+    START_ERROR = auto()
+    """The runtime could not create or start the process."""
+    CRASHING = auto()
+    """The container keeps ending, or ended with an error and will not be restarted."""
+    STUCK_INIT = auto()
+    """An init container runs and runs."""
+    NOT_READY = auto()
+    POD_FAILED = auto()
+    """The kubelet evicted or rejected the pod."""
+    STUCK_TERMINATING = auto()
+    NODE_UNHEALTHY = auto()
+    CLAIM_PENDING = auto()
+    SERVICE_UNREACHABLE = auto()
+    HPA_INACTIVE = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Symptom:
+    sign: Sign
+    subject: Object
+    """What suffers: the top-level workload, or a node, claim, Service or other object."""
+    text: str
+    """A few words for the headline: `2 of 3 pods Pending`."""
+    affected: tuple[Ref, ...] = ()
+    """Workloads that suffer with it, when the subject is not one."""
+    quiet: bool = False
+    """Report it only if a rule explains it: it may be deliberate or about to pass."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WorkloadSymptom(Symptom):
+    """For MISSING_PODS, UNAVAILABLE and JOB_FAILED."""
+
+    subject: Workload
+    controller: Workload
+    """What creates the pods: the subject itself, or its ReplicaSet or Job."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PodSymptom(Symptom):
+    """For UNSCHEDULED, ON_DOWN_NODE, STUCK_CREATING, POD_FAILED, and STUCK_TERMINATING of a pod."""
+
+    subject: Workload | Pod
+    pods: tuple[Pod, ...]
+    """The subject's pods of one revision that suffer alike."""
+
+    @property
+    def pod(self) -> Pod:
+        """The most telling of them."""
+        return self.pods[0]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ContainerSymptom(PodSymptom):
+    """For IMAGE_PULL, CONFIG_ERROR, START_ERROR, CRASHING, STUCK_INIT and NOT_READY."""
+
+    container: Container
+    """Only named, or even nameless, where a pasted table does not show the spec."""
+    status: ContainerStatus

@@ -1,0 +1,177 @@
+"""What looks wrong with one pod. A definite failure counts at any age; mere slowness only after a grace."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import ContainerStatus, Pod, Timestamp
+from kubefathom.diagnosis.inquiry import is_recent
+from kubefathom.diagnosis.symptom import Sign
+from kubefathom.wording import counted
+
+SCHEDULING_GRACE = timedelta(minutes=2)
+STARTING_GRACE = timedelta(minutes=5)
+TERMINATING_GRACE = timedelta(minutes=5)
+RESTART_WINDOW = timedelta(minutes=10)
+"""After running this long, the kubelet too forgets a container's back-off."""
+
+_WAITING_SIGNS = {
+    "ErrImagePull": Sign.IMAGE_PULL,
+    "ImagePullBackOff": Sign.IMAGE_PULL,
+    "ErrImageNeverPull": Sign.IMAGE_PULL,
+    "InvalidImageName": Sign.IMAGE_PULL,
+    "ImageInspectError": Sign.IMAGE_PULL,
+    "RegistryUnavailable": Sign.IMAGE_PULL,
+    "CreateContainerConfigError": Sign.CONFIG_ERROR,
+    "CreateContainerError": Sign.START_ERROR,
+    "RunContainerError": Sign.START_ERROR,
+}
+_START_FAILURES = ("StartError", "ContainerCannotRun")
+CREATION_FAILURES = (
+    "FailedMount",
+    "FailedAttachVolume",
+    "FailedMapVolume",
+    "FailedCreatePodSandBox",
+    "NetworkNotReady",
+)
+
+
+@dataclass(frozen=True)
+class Trouble:
+    sign: Sign
+    text: str
+    """Follows a count of pods: `Pending`, `crashing`."""
+    status: ContainerStatus | None = None
+    quiet: bool = False
+    likeness: object = None
+    """Pods of one revision whose troubles have the same sign and likeness are judged once."""
+
+
+def older_than(cluster: Cluster, timestamp: Timestamp, grace: timedelta) -> bool:
+    """An unknown age counts as old: whoever pasted it found it worth asking about."""
+    age = cluster.age(timestamp)
+    return age is None or age > grace
+
+
+def troubles_of(cluster: Cluster, pod: Pod) -> list[Trouble]:
+    if pod.is_manifest or pod.status.phase == "Succeeded":
+        return []
+    node = cluster.node(pod.spec.node_name)
+    if node and node.ready is False and not pod.finished:
+        return [Trouble(Sign.ON_DOWN_NODE, "on a node that is not Ready", likeness=node.name)]
+    if pod.terminating:
+        overdue = older_than(cluster, pod.metadata.deletion_timestamp, TERMINATING_GRACE)
+        return [Trouble(Sign.STUCK_TERMINATING, "stuck Terminating")] if overdue else []
+    if pod.status.phase == "Failed" and pod.status.reason:
+        return [Trouble(Sign.POD_FAILED, f"failed ({pod.status.reason})", likeness=pod.status.reason)]
+    if _is_unscheduled(pod):
+        return [_unscheduled(cluster, pod)]
+    return list(_container_failures(cluster, pod)) or list(_slowness(cluster, pod))
+
+
+def _is_unscheduled(pod: Pod) -> bool:
+    if pod.spec.node_name or pod.status.holds("PodScheduled"):
+        return False
+    return (
+        pod.status.phase in ("Pending", "")
+        and not pod.status.all_statuses
+        and (pod.knows("status.phase") or bool(pod.status.phase))
+    )
+
+
+def _unscheduled(cluster: Cluster, pod: Pod) -> Trouble:
+    condition = pod.status.condition("PodScheduled")
+    refused = (condition is not None and condition.reason != "SchedulingGated") or bool(
+        cluster.events(pod, "FailedScheduling")
+    )
+    overdue = older_than(cluster, pod.metadata.creation_timestamp, SCHEDULING_GRACE)
+    return Trouble(Sign.UNSCHEDULED, "Pending", quiet=not (refused or overdue), likeness=_own_ties(pod))
+
+
+def _own_ties(pod: Pod) -> object:
+    """What sets a pod apart from its siblings: its own claims, or the node that a DaemonSet pinned it to."""
+    return tuple(pod.claim_names.values()), pod.spec.affinity.node_affinity.required if pod.is_daemon else None
+
+
+def _container_failures(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
+    for status in pod.status.all_statuses:
+        if status.ready and not status.restart_count:
+            continue
+        waiting = status.state.waiting.reason if status.state.waiting else ""
+        ended = status.last_exit
+        if sign := _WAITING_SIGNS.get(waiting):
+            yield Trouble(sign, f"in {waiting}", status, likeness=status.name)
+        elif ended and ended.reason in _START_FAILURES and not status.state.running:
+            yield Trouble(Sign.START_ERROR, "failing to start", status, likeness=status.name)
+        elif waiting == "CrashLoopBackOff" or _has_crashed(cluster, pod, status):
+            restarts = f" ({counted(status.restart_count, 'restart')})" if status.restart_count else ""
+            how = ended.reason == "OOMKilled" if ended else None
+            yield Trouble(Sign.CRASHING, f"crashing{restarts}", status, likeness=(status.name, how))
+
+
+def _has_crashed(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:
+    if ended := status.state.terminated:
+        spec = pod.spec.container(status.name)
+        runs_once = status in pod.status.init_container_statuses and not (spec and spec.restart_policy == "Always")
+        must_keep_running = pod.spec.restart_policy == "Always" and pod.knows("spec.restartPolicy") and not runs_once
+        failed = ended.exit_code != 0 if ended.exit_code is not None else ended.reason != "Completed"
+        return (
+            failed
+            or (must_keep_running and not pod.finished)
+            or (status.restart_count > 1 and not runs_once and pod.status.phase == "Running")
+        )
+    ended = status.last_state.terminated
+    if ended is None or not status.restart_count:
+        return False
+    age = cluster.age(ended.finished_at)
+    if age is None:
+        return not status.ready
+    if age > RESTART_WINDOW:
+        return False
+    if not status.ready:
+        return True
+    # Ready again: a loop shows as several restarts, with this run no longer yet than the last one lasted.
+    born = cluster.age(ended.started_at)
+    last_run = born - age if born is not None else RESTART_WINDOW
+    return status.restart_count >= 2 and last_run < timedelta(hours=1) and age <= last_run + timedelta(seconds=30)
+
+
+def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
+    if pod.ready:
+        return
+    if pod.status.phase == "Failed":
+        yield Trouble(Sign.POD_FAILED, "failed")
+        return
+    statuses = pod.status.all_statuses
+    scheduled = pod.status.condition("PodScheduled")
+    since = pod.status.start_time or (scheduled and scheduled.last_transition_time) or pod.metadata.creation_timestamp
+    overdue = older_than(cluster, since, STARTING_GRACE)
+    if (
+        not any(status.state.running or status.state.terminated for status in statuses)
+        and pod.status.phase != "Running"
+    ):
+        failures = [event for event in cluster.events(pod, *CREATION_FAILURES) if is_recent(cluster, event)]
+        if failures or overdue or pod.claim_names:
+            likeness = (tuple(pod.claim_names.values()), failures[0].reason if failures else "")
+            repeated = any(event.times_seen > 2 for event in failures)
+            yield Trouble(
+                Sign.STUCK_CREATING, "stuck in ContainerCreating", quiet=not (overdue or repeated), likeness=likeness
+            )
+        return
+    for status in pod.status.init_container_statuses:
+        if status.state.running and not pod.status.holds("Initialized") and not _is_started_sidecar(pod, status):
+            yield Trouble(Sign.STUCK_INIT, "stuck in Init", status, quiet=not overdue, likeness=status.name)
+            return
+    condition = pod.status.condition("Ready")
+    overdue = older_than(cluster, (condition and condition.last_transition_time) or since, STARTING_GRACE)
+    unready = [status for status in statuses if status.state.running and not status.ready]
+    if not unready and pod.spec.readiness_gates:
+        unready = list(pod.status.container_statuses[:1])
+    for status in unready:
+        yield Trouble(Sign.NOT_READY, "running but not Ready", status, quiet=not overdue, likeness=status.name)
+
+
+def _is_started_sidecar(pod: Pod, status: ContainerStatus) -> bool:
+    spec = pod.spec.container(status.name)
+    return spec is not None and spec.restart_policy == "Always" and status.started is not False

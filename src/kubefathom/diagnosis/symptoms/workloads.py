@@ -1,0 +1,144 @@
+"""What looks wrong with a workload as a whole, and with its pods, grouped so that each template is judged once."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.kinds import WORKLOAD_KINDS
+from kubefathom.cluster.model import Container, CronJob, DaemonSet, Deployment, Job, Pod, StatefulSet, Workload
+from kubefathom.cluster.owners import children_of, pods_of, workload_of
+from kubefathom.diagnosis.inquiry import is_recent
+from kubefathom.diagnosis.registry import detector
+from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign, Symptom, WorkloadSymptom
+from kubefathom.diagnosis.symptoms.pods import Trouble, older_than, troubles_of
+from kubefathom.wording import counted
+
+CREATION_GRACE = timedelta(minutes=2)
+
+
+@detector(*WORKLOAD_KINDS, Pod)
+def workload_symptoms(cluster: Cluster, workload: Workload | Pod) -> Iterator[Symptom]:
+    if workload_of(cluster, workload) is not workload:
+        return
+    controllers = [] if isinstance(workload, Pod) else _controllers(cluster, workload)
+    pods = pods_of(cluster, workload)
+    if isinstance(workload, Job | CronJob):
+        pods = _pods_that_still_matter(cluster, controllers, pods)
+    found = list(_pod_symptoms(cluster, workload, pods))
+    yield from found
+    if isinstance(workload, Workload) and not workload.terminating:
+        for controller in controllers:
+            yield from _controller_symptoms(cluster, workload, controller, pods_suffer=bool(found))
+
+
+def _controllers(cluster: Cluster, workload: Workload) -> list[Workload]:
+    """What should be creating pods for it now."""
+    if isinstance(workload, Deployment):
+        return children_of(cluster, workload)[:1] or [workload]
+    if isinstance(workload, CronJob):
+        jobs = [job for job in children_of(cluster, workload) if isinstance(job, Job)]
+        last_finished = next((job for job in jobs if job.finished), None)
+        return [job for job in jobs if not job.finished or (job is last_finished and not workload.spec.suspend)]
+    return [workload]
+
+
+def _pods_that_still_matter(cluster: Cluster, jobs: list[Workload], pods: Sequence[Pod]) -> Sequence[Pod]:
+    """Failed attempts of a Job that went on to succeed, or that a later run replaced, are history."""
+    open_jobs = {job.name for job in jobs if not job.status.holds("Complete")}
+    if not jobs and not any(cluster.get(Job, pod.namespace, _revision(pod)[0]) for pod in pods):
+        return pods
+    return [pod for pod in pods if not pod.finished or _revision(pod)[0] in open_jobs]
+
+
+def _pod_symptoms(cluster: Cluster, workload: Workload | Pod, pods: Sequence[Pod]) -> Iterator[PodSymptom]:
+    suffering = [(pod, trouble) for pod in pods for trouble in troubles_of(cluster, pod)]
+    if not suffering:
+        return
+    active = [pod for pod in pods if pod.active]
+    seen_whole = bool(active) or workload.knows("spec.replicas")
+    replaced = not isinstance(workload, Pod | Job | CronJob) and seen_whole and all(pod.ready for pod in active)
+    groups = grouped(suffering, lambda pair: (pair[1].sign, pair[1].likeness, _revision(pair[0])))
+    for group in sorted(groups.values(), key=lambda group: group[0][1].sign.value):
+        alike = [pod for pod, _ in group]
+        if replaced and all(pod.finished for pod in alike) and not _failed_again_and_again(cluster, alike):
+            continue
+        group.sort(key=lambda pair: (pair[1].quiet, -(pair[1].status.restart_count if pair[1].status else 0)))
+        yield _symptom(workload, tuple(pod for pod, _ in group), group[0][1], len(active))
+
+
+def _failed_again_and_again(cluster: Cluster, failed: list[Pod]) -> bool:
+    """Failed pods linger after their replacements are up. They matter only while new ones keep joining them."""
+    ages = [cluster.age(pod.metadata.creation_timestamp) for pod in failed]
+    return sum(age is not None and age < timedelta(hours=1) for age in ages) >= 2
+
+
+def _revision(pod: Pod) -> tuple[str, str]:
+    owner = pod.controller
+    return owner.name if owner else "", pod.labels.get("controller-revision-hash", "")
+
+
+def _symptom(workload: Workload | Pod, pods: tuple[Pod, ...], trouble: Trouble, active: int) -> PodSymptom:
+    share = (
+        f"{len(pods):,} of {counted(active, 'pod')}"
+        if pods[0].active and active > len(pods)
+        else counted(len(pods), "pod")
+    )
+    text = trouble.text if isinstance(workload, Pod) else f"{share} {trouble.text}"
+    if trouble.status is None:
+        return PodSymptom(sign=trouble.sign, subject=workload, text=text, quiet=trouble.quiet, pods=pods)
+    container = pods[0].spec.container(trouble.status.name) or Container(name=trouble.status.name)
+    return ContainerSymptom(
+        sign=trouble.sign,
+        subject=workload,
+        text=text,
+        quiet=trouble.quiet,
+        pods=pods,
+        container=container,
+        status=trouble.status,
+    )
+
+
+def _controller_symptoms(
+    cluster: Cluster, workload: Workload, controller: Workload, *, pods_suffer: bool
+) -> Iterator[WorkloadSymptom]:
+    def symptom(sign: Sign, text: str, *, quiet: bool = False) -> WorkloadSymptom:
+        return WorkloadSymptom(sign=sign, subject=workload, controller=controller, text=text, quiet=quiet)
+
+    if controller.origin.form in ("manifest", "inferred"):
+        return
+    if isinstance(controller, Job) and controller.status.holds("Failed"):
+        yield symptom(
+            Sign.JOB_FAILED, "failed" if controller is workload else f"its last run, {controller.name}, failed"
+        )
+        return
+    wanted, pods = controller.desired, pods_of(cluster, controller)
+    existing = max(sum(not pod.finished for pod in pods), _counted_pods(controller))
+    settled = older_than(cluster, controller.metadata.creation_timestamp, CREATION_GRACE)
+    refused = _creation_refused(cluster, workload, controller)
+    # A StatefulSet adds pods one by one, so a suffering pod accounts for those after it.
+    waits_its_turn = isinstance(controller, StatefulSet) and any(not pod.ready for pod in pods) and not refused
+    counts_known = controller.knows("status.replicas") or cluster.lists(Pod, controller.namespace) or refused
+    if existing < wanted and counts_known and not waits_its_turn and not (isinstance(controller, Job) and pods_suffer):
+        text = f"{existing:,} of {counted(wanted, 'pod')} created"
+        yield symptom(Sign.MISSING_PODS, text, quiet=not (refused or (settled and not existing)))
+    elif refused and not controller.knows("spec.replicas"):
+        yield symptom(Sign.MISSING_PODS, "pods are refused")
+    elif not pods and not isinstance(controller, Job) and controller.ready_count < wanted:
+        text = f"{controller.ready_count:,} of {counted(wanted, 'pod')} ready"
+        yield symptom(Sign.UNAVAILABLE, text, quiet=not settled)
+
+
+def _counted_pods(controller: Workload) -> int:
+    status = controller.status
+    if isinstance(controller, DaemonSet):
+        return status.current_number_scheduled
+    if isinstance(controller, Job):
+        return status.active if isinstance(status.active, int) else 0
+    return max(status.replicas, status.ready_replicas)
+
+
+def _creation_refused(cluster: Cluster, workload: Workload, controller: Workload) -> bool:
+    if controller.status.holds("ReplicaFailure") or workload.status.holds("ReplicaFailure"):
+        return True
+    attempts = cluster.events(controller, "FailedCreate", "SuccessfulCreate")
+    return any(event.reason == "FailedCreate" and is_recent(cluster, event) for event in attempts[:3])

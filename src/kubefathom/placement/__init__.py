@@ -1,0 +1,1 @@
+"""What kube-scheduler and the DaemonSet controller would do."""

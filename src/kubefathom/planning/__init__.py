@@ -1,0 +1,1 @@
+"""Rebalance and scale plans, made with placement."""

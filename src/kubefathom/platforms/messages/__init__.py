@@ -1,0 +1,35 @@
+"""Every pattern for what components and programs say, a module for each subject.
+
+Wording changes between releases, so each pattern carries real samples, and a test holds it to them.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+LONGEST_LINE = 4000
+"""Only this much of a message or log line is searched, which bounds the cost of any pattern."""
+
+
+class Message:
+    def __init__(self, pattern: str, sample: str, *more_samples: str) -> None:
+        self.pattern = pattern
+        self.samples = (sample, *more_samples)
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._compiled.search(text, 0, LONGEST_LINE)
+
+    def each(self, texts: Iterable[str]) -> Iterator[re.Match[str]]:
+        """A match for each text that has one. `match.string` is the whole text."""
+        return filter(None, map(self.search, texts))
+
+    def first(self, texts: Iterable[str]) -> re.Match[str] | None:
+        return next(self.each(texts), None)
+
+    def last_in(self, log: str | None) -> re.Match[str] | None:
+        """The match on the latest line of a log that has one."""
+        return self.first(reversed((log or "").splitlines()))

@@ -1,0 +1,24 @@
+"""Commands for the user to paste. Every argument is quoted, so text from a cluster stays text."""
+
+import json
+import shlex
+from typing import Any
+
+from kubefathom.cluster.model import Ref
+
+
+def shell(*words: object) -> str:
+    return shlex.join(map(str, words))
+
+
+def kubectl(namespace: str | None, *words: object) -> str:
+    return shell("kubectl", *(("-n", namespace) if namespace else ()), *words)
+
+
+def kubectl_on(ref: Ref, verb: str, *words: object) -> str:
+    """`kubectl -n NAMESPACE VERB KIND/NAME WORDS...`; the verb may be two words, like `rollout restart`."""
+    return kubectl(ref.namespace, *verb.split(), ref, *words)
+
+
+def compact_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))

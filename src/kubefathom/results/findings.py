@@ -1,0 +1,104 @@
+"""What a diagnosis returns."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from kubefathom.cluster.model import Ref
+
+
+class Result(Struct, frozen=True, rename="camel"):
+    """Plain data whose fields, in camel case, are the JSON interface."""
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+    @property
+    def rank(self) -> int:
+        """0 is the worst."""
+        return list(Severity).index(self)
+
+
+class Confidence(StrEnum):
+    CONFIRMED = "confirmed"
+    LIKELY = "likely"
+    POSSIBLE = "possible"
+
+    @property
+    def rank(self) -> int:
+        """0 is the surest."""
+        return list(Confidence).index(self)
+
+
+class Risk(StrEnum):
+    SAFE = "safe"
+    DISRUPTIVE = "disruptive"
+    DESTRUCTIVE = "destructive"
+
+
+class Evidence(Result, frozen=True):
+    object: Ref
+    detail: str
+
+
+class Step(Result, frozen=True):
+    action: Literal["patch", "create", "delete", "manual"]
+    object: Ref | None = None
+    body: Any = None
+    """A JSON Patch, the new object, or for a manual step a text or document to use."""
+    detail: str = ""
+    command: str | None = None
+
+
+class Fix(Result, frozen=True):
+    summary: str
+    steps: tuple[Step, ...] = ()
+    risk: Risk = Risk.SAFE
+    checked: Literal["simulated", "unchecked"] = "unchecked"
+    """`simulated` only when the steps were applied to a copy of the cluster and the blocker was gone."""
+
+
+class Location(Result, frozen=True):
+    file: str
+    line: int
+
+
+class Finding(Result, frozen=True):
+    """One root cause."""
+
+    id: str
+    code: str
+    severity: Severity
+    confidence: Confidence
+    subject: Ref
+    affected: tuple[Ref, ...]
+    symptom: str
+    cause: str
+    evidence: tuple[Evidence, ...] = ()
+    ruled_out: tuple[str, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+    location: Location | None = None
+    """The manifest to edit, when the subject or an affected workload came from one."""
+
+
+class NotChecked(Result, frozen=True):
+    what: str
+    why: str
+    command: str | None = None
+    """The command whose output would settle it."""
+
+
+class Diagnosis(Result, frozen=True):
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    examined: int = 0
+    """How many workloads were in scope."""
+    silenced: int = 0
+    """How many findings a config file or an annotation silenced."""
+
+    def fails_at(self, threshold: Severity) -> bool:
+        return any(finding.severity.rank <= threshold.rank for finding in self.findings)

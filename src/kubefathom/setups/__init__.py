@@ -1,0 +1,1 @@
+"""The autoscaler installation and the Fluentd conversion."""

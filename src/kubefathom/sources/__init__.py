@@ -1,0 +1,1 @@
+"""The only code that reads the outside: API servers, files, pasted text and AWS."""

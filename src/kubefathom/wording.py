@@ -1,0 +1,44 @@
+"""Small helpers for sentences that people read."""
+
+import difflib
+from collections.abc import Iterable
+from datetime import timedelta
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 pod`, `3 pods`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 3, last: str = "and") -> str:
+    """`a`, `a and b`, `a, b, c and 4 more`."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def clipped(text: str, width: int) -> str:
+    """The text on one line, cut to at most `width` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 3].rstrip() + "..."
+
+
+def duration(span: timedelta) -> str:
+    """The largest unit that says enough: `45s`, `12m`, `5h`, `3d`."""
+    seconds = max(0, int(span.total_seconds()))
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds // size}{unit}"
+    return f"{seconds}s"
+
+
+def near_miss(word: str, candidates: Iterable[str], cutoff: float = 0.75) -> str | None:
+    """The candidate that `word` was probably meant to be, ignoring case and separators; never `word` itself."""
+    by_shape = {_shape(candidate): candidate for candidate in sorted(candidates, reverse=True) if candidate != word}
+    closest = difflib.get_close_matches(_shape(word), by_shape, n=1, cutoff=cutoff)
+    return by_shape[closest[0]] if closest else None
+
+
+def _shape(word: str) -> str:
+    return word.lower().replace("_", "-").replace(".", "-")

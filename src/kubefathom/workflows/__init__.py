@@ -1,0 +1,1 @@
+"""The loops: read, diagnose, fetch more; plan, act, read again."""
