@@ -1,0 +1,122 @@
+"""PodDisruptionBudgets as the disruption controller and the eviction API see them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import (
+    Deployment,
+    LabelSelector,
+    Pod,
+    PodDisruptionBudget,
+    ReplicaSet,
+    ReplicationController,
+    StatefulSet,
+    Workload,
+)
+from kubefathom.cluster.owners import pods_of, workload_of
+from kubefathom.cluster.quantity import share_of
+
+
+@dataclass(frozen=True)
+class Tally:
+    expected: int
+    healthy: int
+    required: int
+    """How many must stay healthy."""
+    allowed: int
+    """How many may be evicted now."""
+
+
+def budgets_for(cluster: Cluster, pod: Pod) -> Sequence[PodDisruptionBudget]:
+    """The budgets that cover a pod of this cluster. The eviction API refuses a pod that has more than one."""
+    return cluster.derived(_budgets_by_pod).get((pod.namespace, pod.name), ())
+
+
+def pods_covered(cluster: Cluster, budget: PodDisruptionBudget) -> list[Pod]:
+    # An empty selector selects every pod in policy/v1, and none in v1beta1.
+    if budget.api_version == "policy/v1beta1" and budget.spec.selector == LabelSelector():
+        return []
+    return cluster.pods_selected(budget.namespace, budget.spec.selector)
+
+
+def disruptions_allowed(cluster: Cluster, budget: PodDisruptionBudget) -> int:
+    return tally(cluster, budget).allowed
+
+
+def tally(cluster: Cluster, budget: PodDisruptionBudget) -> Tally:
+    """The budget's own status where that is current, and otherwise what the controller would count."""
+    known = cluster.derived(_tallies)
+    if budget not in known:
+        status = budget.status
+        known[budget] = (
+            Tally(status.expected_pods, status.current_healthy, status.desired_healthy, status.disruptions_allowed)
+            if _status_is_current(budget)
+            else computed_tally(cluster, budget)
+        )
+    return known[budget]
+
+
+def computed_tally(cluster: Cluster, budget: PodDisruptionBudget) -> Tally:
+    """Counted from the pods, whatever the status says: for manifests and what-if copies."""
+    spec, pods = budget.spec, pods_covered(cluster, budget)
+    healthy = sum(pod.ready and not pod.terminating for pod in pods)
+    by_count = spec.max_unavailable is None and not str(spec.min_available).endswith("%")
+    expected = len(pods) if by_count else _scale_of_owners(cluster, pods)
+    required = required_healthy(budget, expected)
+    return Tally(expected, healthy, required, max(0, healthy - required) if expected else 0)
+
+
+def required_healthy(budget: PodDisruptionBudget, replicas: int) -> int:
+    """How many of this many replicas must stay healthy. Percentages round up."""
+    spec = budget.spec
+    if spec.max_unavailable is not None:
+        return max(0, replicas - share_of(spec.max_unavailable, replicas, round_up=True))
+    return share_of(spec.min_available or 0, replicas, round_up=True)
+
+
+def spends_budget(cluster: Cluster, budget: PodDisruptionBudget, pod: Pod) -> bool:
+    """Whether evicting this pod needs one of the budget's allowed disruptions."""
+    if not pod.active or pod.status.phase == "Pending":
+        return False
+    if pod.ready:
+        return True
+    if budget.spec.unhealthy_pod_eviction_policy == "AlwaysAllow":
+        return False
+    count = tally(cluster, budget)
+    return not count.healthy >= count.required > 0
+
+
+def _status_is_current(budget: PodDisruptionBudget) -> bool:
+    status = budget.status
+    if budget.is_manifest:
+        return False
+    if budget.origin.form == "text" or not budget.metadata.generation:
+        return bool(status.expected_pods or status.disruptions_allowed or status.desired_healthy)
+    return status.observed_generation >= budget.metadata.generation
+
+
+def _scale_of_owners(cluster: Cluster, pods: Sequence[Pod]) -> int:
+    """0 when an owner has no scale, as with a DaemonSet or a Job: the controller then allows nothing."""
+    owners = {workload_of(cluster, pod) for pod in pods if pod.controller}
+    scalable = [
+        owner for owner in owners if isinstance(owner, Deployment | StatefulSet | ReplicaSet | ReplicationController)
+    ]
+    return sum(_scale(cluster, owner) for owner in scalable) if len(scalable) == len(owners) else 0
+
+
+def _scale(cluster: Cluster, owner: Workload) -> int:
+    return owner.spec.replicas if owner.knows("spec.replicas") else sum(pod.active for pod in pods_of(cluster, owner))
+
+
+def _tallies(cluster: Cluster) -> dict[PodDisruptionBudget, Tally]:
+    return {}
+
+
+def _budgets_by_pod(cluster: Cluster) -> dict[tuple[str, str], list[PodDisruptionBudget]]:
+    index = defaultdict(list)
+    for budget in cluster.all(PodDisruptionBudget):
+        for pod in pods_covered(cluster, budget):
+            index[pod.namespace, pod.name].append(budget)
+    return dict(index)
