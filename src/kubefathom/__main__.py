@@ -1,0 +1,3 @@
+from kubefathom.cli.main import main
+
+main()

@@ -1,0 +1,113 @@
+"""The entry point: finds the command, and turns every failure into one line and exit code 2."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kubefathom.errors import FathomError
+from kubefathom.version import __version__
+from kubefathom.wording import near_miss
+
+COMMANDS = (
+    "diagnose", "fit", "check", "fix", "undo", "rebalance", "scale", "autoscaler", "logging", "snapshot",
+    "explain", "demo", "mcp",
+)  # fmt: skip
+COULD_NOT_RUN = 2
+_INTERRUPTED = 130
+_CLOSED_PIPE = 141
+
+
+class _Root(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"kubefathom.cli.commands.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] in (["--help"], ["-h"], ["--version"]) or (ctx.resilient_parsing and not args):
+            return super().parse_args(ctx, args)
+        return super().parse_args(ctx, self._with_command_first(ctx, args))
+
+    def _with_command_first(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """As with kubectl, flags may come before the command; with no command, it is `diagnose`."""
+        diagnose = self.get_command(ctx, "diagnose")
+        assert diagnose is not None
+        options = [option for option in diagnose.params if isinstance(option, click.Option)]
+        takes_value = {flag for option in options if not option.is_flag for flag in option.opts}
+        for position, word in enumerate(args):
+            if word.startswith("-") or (position and args[position - 1] in takes_value):
+                continue
+            if word in COMMANDS:
+                return [word, *args[:position], *args[position + 1 :]]
+            if "/" not in word and not ctx.resilient_parsing:
+                _refuse_bare_name(word)
+            break
+        return ["diagnose", *args]
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            status = super().main(*args, **kwargs | {"standalone_mode": False})
+            sys.stdout.flush()
+        except click.UsageError as error:
+            command = error.ctx.command_path if error.ctx else "kubefathom"
+            status = _complain(f"{error.format_message().rstrip('.')}. See `{command} --help`.".replace("?.", "?"))
+        except (FathomError, click.ClickException) as error:
+            status = _complain(str(error))
+        except click.Abort:
+            status = _INTERRUPTED
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = _CLOSED_PIPE
+        except Exception as error:
+            if os.environ.get("KUBEFATHOM_DEBUG"):
+                raise
+            status = _complain(
+                f"a bug in kubefathom stopped the run ({type(error).__name__}). KUBEFATHOM_DEBUG=1 shows where."
+            )
+        sys.exit(status or 0)
+
+
+def _refuse_bare_name(word: str) -> None:
+    from kubefathom.cluster.kinds import kind_spelled
+
+    if kind_spelled(word) is None:
+        meant = near_miss(word, COMMANDS)
+        hint = f"Did you mean `{meant}`?" if meant else f"To look it up by name, run `kubefathom diagnose {word}`."
+        raise FathomError(f"{word!r} is neither a command nor a target like deploy/{word}", hint)
+
+
+def _complain(message: str) -> int:
+    from kubefathom.report.sanitize import one_line
+
+    click.echo(f"error: {one_line(message)}", err=True)
+    return COULD_NOT_RUN
+
+
+@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="kubefathom %(version)s")
+def root() -> None:
+    """Name why a Kubernetes workload is not running, mounting, scaling or spreading, and give a checked fix.
+
+    With no command it diagnoses. Nothing changes without --apply or --write.
+
+    \b
+    Examples:
+      kubefathom                      diagnose the current namespace
+      kubefathom deploy/web -n shop   one workload
+      kubefathom -A                   the whole cluster
+      pbpaste | kubefathom -f -       pasted kubectl output
+      kubefathom demo                 try it without a cluster
+    """
+
+
+def main() -> None:
+    as_plugin = Path(sys.argv[0]).name.startswith("kubectl-")
+    root(prog_name="kubectl fathom" if as_plugin else "kubefathom")

@@ -1,0 +1,43 @@
+"""Finds the real Kubernetes programs. Without them a test is skipped, or fails where KUBEFATHOM_REQUIRE_LAB is set."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+KUBERNETES_VERSION = "1.34.3"
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kubernetes-lab"
+_FOLDERS = [_CACHE / KUBERNETES_VERSION / "bin", _CACHE / "tools" / "bin"]
+CONTROL_PLANE = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl", "openssl")
+CNI_PLUGINS = Path("/usr/lib/cni")
+
+
+def program(name):
+    found = shutil.which(name, path=os.pathsep.join([*map(str, _FOLDERS), os.environ.get("PATH", "")]))
+    if found is None:
+        missing(f"{name} is not installed; see docs/contributing.md")
+    return found
+
+
+def missing(reason):
+    if os.environ.get("KUBEFATHOM_REQUIRE_LAB"):
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+def require_control_plane():
+    for name in CONTROL_PLANE:
+        program(name)
+
+
+def require_kubelet():
+    require_control_plane()
+    for name in ("kubelet", "containerd", "ctr", "runc", "busybox", "ip", "unshare", "nsenter"):
+        program(name)
+    if not (CNI_PLUGINS / "ptp").exists():
+        missing("the CNI plugins are not installed; see docs/contributing.md")
+    # No installation can mend this one, so it is a skip everywhere.
+    if os.geteuid() or subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
+        pytest.skip("a real kubelet needs root and private namespaces")

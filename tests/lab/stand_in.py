@@ -1,0 +1,56 @@
+"""Does a kubelet's paperwork on a control plane that has none."""
+
+import contextlib
+import threading
+from datetime import UTC, datetime
+
+from kubefathom.cluster.times import format_time
+from tests.lab.client import Refused
+
+
+def settle_pods(lab, namespace=None):
+    """Mark each bound pod Running and Ready, and remove each that is being deleted."""
+    for pod in lab.list("Pod", namespace):
+        metadata = pod["metadata"]
+        with contextlib.suppress(Refused):
+            if metadata.get("deletionTimestamp"):
+                options = {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}}
+                lab.request("DELETE", f"/api/v1/namespaces/{metadata['namespace']}/pods/{metadata['name']}", options)
+            elif pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending":
+                change = {"metadata": {"uid": metadata["uid"]}, "status": _running(pod)}
+                lab.patch("Pod", metadata["name"], change, metadata["namespace"], subresource="status")
+
+
+@contextlib.contextmanager
+def stand_in_kubelets(lab, every=0.2):
+    """Keep settling pods in the background."""
+    stop = threading.Event()
+
+    def work():
+        while not stop.wait(every):
+            settle_pods(lab)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _running(pod):
+    now = format_time(datetime.now(UTC))
+    state = {"ready": True, "started": True, "restartCount": 0, "imageID": "", "state": {"running": {"startedAt": now}}}
+    return {
+        "phase": "Running",
+        "startTime": now,
+        "podIP": "10.250.1.2",
+        "conditions": [
+            {"type": kind, "status": "True", "lastTransitionTime": now}
+            for kind in ("Initialized", "ContainersReady", "Ready")
+        ],
+        "containerStatuses": [
+            {"name": each["name"], "image": each["image"], **state} for each in pod["spec"]["containers"]
+        ],
+    }
