@@ -1,0 +1,138 @@
+"""Recognises credentials in text, by the name before them or by their own shape. Pure, and linear in time."""
+
+import functools
+import itertools
+import re
+
+MASK = "***"
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SECRET_ENDINGS = (
+    "password", "passwords", "passwd", "passphrase", "secret", "token", "credential", "credentials",
+    "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "authorization",
+)  # fmt: skip
+_SECRET_LAST_WORDS = frozenset(
+    {"pass", "pwd", "pw", "auth", "creds", "cookie", "signature", "sig", "salt", "pat", "requirepass", "masterauth"}
+)
+_SECRET_KEYS = frozenset(
+    {"api", "access", "private", "secret", "sec", "signing", "encryption", "license", "licence", "master", "shared",
+     "account", "app", "auth", "client", "session", "ssh", "hmac", "jwt"}
+)  # fmt: skip
+_HARMLESS_KEYS = frozenset(
+    {"log", "time", "message", "topology", "label", "partition", "routing", "sort", "primary", "cache", "public",
+     "tag", "taint", "annotation", "config", "object", "hash", "kms", "stream", "group", "name", "id"}
+)  # fmt: skip
+# After these words, a name says where a credential is kept or how it is handled.
+_ABOUT_A_SECRET = frozenset(
+    {"name", "names", "namespace", "file", "files", "path", "dir", "ref", "url", "uri", "endpoint", "arn", "ttl",
+     "timeout", "enabled", "enable", "disabled", "type", "mode", "expiry", "expiration", "length", "seconds", "source",
+     "provider", "providers", "audience", "issuer", "region", "port", "host", "method", "policy", "required", "user",
+     "username", "error", "err", "exception", "env", "version", "count", "interval", "store", "helper"}
+)  # fmt: skip
+_NAMES_A_SECRET = frozenset({"tls", "pull", "cert", "certificate", "existing", "ca", "ssl", "get", "external"})
+
+_PRIVATE_KEY = re.compile(r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]++|-(?!----))*+")
+_SHAPES = re.compile(
+    r"(?<![\w-])(?:eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    r"|(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|AIza|hvs\.|npm_|dckr_pat_)[\w-]{16,}+"
+    r"|sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,}+)",
+    re.ASCII,
+)
+_AFTER_A_PREFIX = re.compile(
+    r"(\b(?:[Bb]earer|Basic) (?=[\w+/.~-]{0,64}?(?:[0-9=]|[a-z][A-Z]))|hooks\.slack\.com/services/)[\w+/.~=-]{8,}+"
+)
+_URL_PASSWORD = re.compile(r"(://[^\s:/@\"']{0,128}+:)(?![$*]|\d{1,5}/)[^\s/\"']{1,256}(?=@)")
+_URL_TOKEN = re.compile(r"(://)[A-Za-z0-9_]{20,128}+(?=@)")
+_DSN_PASSWORD = re.compile(r"((?<![\w.-])[\w.-]{1,64}+:)[^\s:]{1,128}(?=@(?:tcp|unix)\()")
+_USER_FLAG = re.compile(r"((?<!\S)(?:-u|--user)[ =][\"']?[A-Za-z][\w.@-]{0,64}+:)(?![$*])[^\s\"']++")
+
+_NAME = re.compile(r"(?<![\w.-])([\w.-]{2,100}+)(\\?[\"']?[ \t]{0,40}+(?:=>?|:)[ \t]{0,40}+|[ \t]{1,40}+)")
+_QUOTED = re.compile(r"\\\"([^\"\n]{0,4096}?)\\\"|\"((?:[^\"\\\n]|\\.){0,4096}+)\"|'([^'\n]{0,4096}+)'")
+_BARE = re.compile(r"[\"']?((?:(?:Bearer|Basic|Token|token) )?(?:[^\s\"'&;,]|[&;,](?![\w.-]{1,40}=|\s|$))++)")
+_LINE_END = re.compile(r"[ \t\r]{0,80}+(?:\n|\Z)")
+_HINT = re.compile(r"pass|pw|secret|token|cred|key|auth|cookie|sig|salt|pat")
+_REFERENCE = re.compile(
+    r"\$[({]|\$[A-Z_]+$|[#%]\{|\{\{|<|\*+$|[|>][+-]?$|[\[{]\W*$|arn:aws|/(?:[a-z0-9._-]+/)+[\w.-]*$"
+    r"|(?i:true|false|yes|no|on|off|null|nil|none|required|missing|expired|invalid|empty|unset|denied|failed"
+    r"|forbidden|unauthorized|error|eof)\W?$"
+)
+_OBJECT_NAME = re.compile(r"[a-z]+$|[a-z][a-z0-9]*[-/.][a-z0-9./-]+$")
+_RANDOM = re.compile(r"(?=.{0,64}\d)(?=.{0,64}[A-Za-z])[^:]{6,}$")
+
+
+@functools.lru_cache(maxsize=8192)
+def looks_secret(name: str) -> bool:
+    """Whether a variable, flag or key of this name holds a credential itself, and not a path or a Secret's name."""
+    words = [word.lower() for word in _WORD.findall(name)]
+    if not words or words[-1] in _ABOUT_A_SECRET or name in ("PWD", "OLDPWD"):
+        return False
+    last, before = words[-1], words[-2] if len(words) > 1 else ""
+    if last == "secret" and before in _NAMES_A_SECRET:
+        return False
+    if last == "key" and before and name.isupper() and before not in _HARMLESS_KEYS:
+        return True
+    return (
+        (last in _SECRET_LAST_WORDS and before != "proxy")
+        or any(word.endswith(_SECRET_ENDINGS) for word in words)
+        or any(word == "key" and earlier in _SECRET_KEYS for earlier, word in itertools.pairwise(words))
+    )
+
+
+def masked_value(name: str, value: str) -> str:
+    """The value of a variable, flag or key: hidden whole if the name says so, and otherwise masked as text."""
+    return MASK if value and looks_secret(name) and not _REFERENCE.match(value) else masked(value)
+
+
+def masked(text: str) -> str:
+    """The text with credentials replaced by `***`. ARNs, digests and the names of Secrets stay as they are."""
+    text = _SHAPES.sub(MASK, text)
+    for pattern in (_PRIVATE_KEY, _AFTER_A_PREFIX, _URL_PASSWORD, _URL_TOKEN, _DSN_PASSWORD, _USER_FLAG):
+        text = pattern.sub(_prefix_and_mask, text)
+    return _without_named_values(text) if _HINT.search(text.lower()) else text
+
+
+def _prefix_and_mask(match: re.Match[str]) -> str:
+    return match[1] + MASK
+
+
+def _without_named_values(text: str) -> str:
+    kept, done, seen = [], 0, 0
+    for named in _NAME.finditer(text):
+        if named.start() < seen or not looks_secret(named[1]):
+            continue
+        value = _QUOTED.match(text, named.end()) or _BARE.match(text, named.end())
+        if value is None:
+            continue
+        start, end = value.span(value.lastindex or 0)
+        if _is_credential(text, named, value):
+            kept += (text[done:start], MASK)
+            done = seen = end
+        elif end - start > 256:
+            seen = end  # or a long run of names would be scanned once for each
+    return "".join((*kept, text[done:]))
+
+
+def _is_credential(text: str, named: re.Match[str], found: re.Match[str]) -> bool:
+    """Tells `password: hunter2` from `failed to get token: access denied`."""
+    name, separator, value = named[1], named[2], found[found.lastindex or 0]
+    if not value or _REFERENCE.match(value):
+        return False
+    if name in ("secret", "Secret") and (_OBJECT_NAME.match(value) or separator.isspace()):
+        return False
+    if "=" in separator or separator.lstrip("\\")[0] in "\"'":
+        return True
+    before = text[max(0, named.start() - 80) : named.start()]
+    indent = before.rpartition("\n")[2]
+    starts_line, ends_line = not indent.strip(" \t-"), bool(_LINE_END.match(text, found.end()))
+    if separator.isspace():
+        if name.startswith("-"):
+            return not value.startswith("-")
+        is_setting = starts_line and ends_line and (bool(indent) or "_" in name or name.islower())
+        return is_setting or (name.lower().endswith("password") and bool(_RANDOM.match(value)))
+    if before.endswith((":", "/")):
+        return False  # part of an ARN or a path
+    if separator == ":":
+        return bool(_RANDOM.match(value))
+    is_word = ends_line and (starts_line or "pass" in name.lower() or "_" in name)
+    return is_word or found.re is _QUOTED or " " in value or bool(_RANDOM.match(value))
