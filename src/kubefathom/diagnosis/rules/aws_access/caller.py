@@ -1,0 +1,62 @@
+"""A pod that called AWS and was turned away, with what its rules share."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Pod, Workload
+from kubefathom.cluster.owners import template_of
+from kubefathom.diagnosis.fixes import delete, manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.platforms.aws_identity import Identity, identity_of
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.iam import Statements, subject_claim
+from kubefathom.platforms.messages import Message
+from kubefathom.results.commands import kubectl_on
+from kubefathom.results.findings import Evidence, Step
+from kubefathom.wording import clipped
+
+
+@dataclass(frozen=True)
+class Caller:
+    inquiry: Inquiry
+    workload: Workload | Pod
+    pod: Workload | Pod
+    """The workload again where the input has none of its pods."""
+    text: str
+    needs: Statements
+
+    @property
+    def cluster(self) -> Cluster:
+        return self.inquiry.cluster
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.cluster, self.pod)
+
+    @property
+    def account(self) -> str:
+        return template_of(self.pod).spec.account
+
+    @property
+    def qualified_account(self) -> str:
+        return f"{self.pod.namespace}/{self.account}"
+
+    @property
+    def subject_claim(self) -> str:
+        return subject_claim(self.pod.namespace, self.account)
+
+    def said(self, message: Message) -> re.Match[str] | None:
+        return message.last_in(self.text)
+
+    def quote(self, match: re.Match[str]) -> Evidence:
+        """The line around a match: SDKs bury the point under a long chain of wrapped errors."""
+        return Evidence(self.pod.ref, clipped(masked(match.string[max(0, match.start() - 100) :]), 360))
+
+    def restart(self, why: str) -> Step:
+        if isinstance(self.workload, Workload) and self.workload.kind in ("Deployment", "StatefulSet", "DaemonSet"):
+            return manual(why, kubectl_on(self.workload.ref, "rollout restart"), about=self.workload.ref)
+        if isinstance(self.pod, Pod) and self.pod.controller:
+            return delete(self.pod.ref, why)
+        return manual(f"{why} Create the pod again.", about=self.workload.ref)
