@@ -13,6 +13,7 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Object
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.symptom import Sign, Symptom
+from kubefathom.results.explanations import Explanation
 
 if TYPE_CHECKING:
     from kubefathom.diagnosis.inquiry import Inquiry
@@ -24,18 +25,6 @@ P = ParamSpec("P")
 D = TypeVar("D", bound=Callable[[Cluster, Any], Iterable[Symptom]])
 Explainer = Callable[["Inquiry", Any], Cause | None]
 Survey = Callable[["Inquiry"], Iterable[Cause]]
-
-
-@dataclass(frozen=True)
-class Explanation:
-    code: str
-    subject: str
-    """The rule's module, which groups the reference page."""
-    text: str
-
-    @property
-    def title(self) -> str:
-        return " ".join(self.text.partition("\n\n")[0].split())
 
 
 @dataclass
@@ -132,4 +121,5 @@ def _document(code: str, function: Callable[..., object]) -> None:
     if code in _registry.explanations:
         raise ValueError(f"two rules claim the code {code}")
     subject = function.__module__.partition(".rules.")[2].partition(".")[0]
-    _registry.explanations[code] = Explanation(code, subject, inspect.cleandoc(function.__doc__ or ""))
+    text = inspect.cleandoc(function.__doc__ or "")
+    _registry.explanations[code] = Explanation(code, subject, " ".join(text.partition("\n\n")[0].split()), text)

@@ -7,6 +7,7 @@ from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.coverage import Need
 from kubefathom.cluster.model import Pod, Workload
 from kubefathom.cluster.scope import Scope
+from kubefathom.cluster.silence import Silence
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.findings import findings_from
 from kubefathom.diagnosis.focus import Focus
@@ -14,7 +15,7 @@ from kubefathom.diagnosis.gaps import ask_for_basics, gaps
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import registry
 from kubefathom.diagnosis.rules.unexplained import unexplained
-from kubefathom.diagnosis.silences import Silence, is_silenced
+from kubefathom.diagnosis.silences import is_silenced
 from kubefathom.diagnosis.symptom import PodSymptom, Symptom
 from kubefathom.results.findings import Diagnosis, Severity
 

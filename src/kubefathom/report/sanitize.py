@@ -13,3 +13,12 @@ def inert(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(inert(text).split())
+
+
+def json_safe(document: str) -> str:
+    """JSON text with the same meaning, in which no control character stands unescaped."""
+    return document if document.isascii() and "\x7f" not in document else _CONTROL.sub(_escaped, document)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"

@@ -1,10 +1,13 @@
 """Commands for the user to paste. Every argument is quoted, so text from a cluster stays text."""
 
 import json
+import re
 import shlex
 from typing import Any
 
 from kubefathom.cluster.model import Ref
+
+_PROGRAM_OR_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|(?:^|(?<=[|;&] ))(kubectl|kubefathom)(?= )""")
 
 
 def shell(*words: object) -> str:
@@ -22,3 +25,10 @@ def kubectl_on(ref: Ref, verb: str, *words: object) -> str:
 
 def compact_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def aimed(command: str | None, flags: list[str]) -> str | None:
+    """The command with these flags after each `kubectl` or `kubefathom` that it runs."""
+    if command is None:
+        return None
+    return _PROGRAM_OR_QUOTED.sub(lambda match: f"{match[0]} {shlex.join(flags)}" if match[1] else match[0], command)

@@ -1,0 +1,77 @@
+"""`kubefathom diagnose`, the default command."""
+
+import click
+
+from kubefathom.cli.options import (
+    Duration,
+    access_options,
+    config_option,
+    fail_on_option,
+    scope_of,
+    selector_option,
+    target_argument,
+)
+from kubefathom.cli.output import Output, exit_status, output_options
+from kubefathom.cli.terminal import terminal
+from kubefathom.workflows.settings import Access
+
+
+@click.command("diagnose", short_help="Name why something is not running, and the fix (the default).")
+@target_argument
+@access_options(aws=True)
+@selector_option
+@output_options()
+@fail_on_option
+@config_option
+@click.option("--wait", type=Duration(), help="Follow the target until it is healthy, for at most this long.")
+@click.option("--all-contexts", is_flag=True, help="Diagnose every cluster in the kubeconfig.")
+def command(
+    target: tuple[str, ...],
+    access: Access,
+    selector: str | None,
+    output: Output,
+    fail_on: str,
+    config: str | None,
+    wait: float | None,
+    all_contexts: bool,
+) -> int:
+    """Name why a workload is not running, mounting, scaling or spreading, and give a fix.
+
+    TARGET is spelled as for kubectl: deploy/web, statefulset db, pvc/data, node/worker-1.
+
+    \b
+    Examples:
+      kubefathom diagnose web -n shop        whatever is called web
+      kubefathom -A -o json                  the whole cluster, for a program
+      kubefathom -f cluster-dump/            saved output, without a connection
+      kubefathom deploy/web --wait 5m        after a deploy: healthy, or the cause
+    """
+    from kubefathom.report.text.diagnosis import render_diagnosis
+    from kubefathom.results.findings import Severity
+    from kubefathom.sources.config import read_config
+    from kubefathom.workflows.access import Source
+    from kubefathom.workflows.diagnose import run_diagnosis
+
+    silences = read_config(config).silence
+    if all_contexts:
+        from kubefathom.report.text.diagnosis import render_fleet
+        from kubefathom.workflows.fleet import diagnose_fleet
+
+        if wait is not None:
+            raise click.UsageError("--wait follows one cluster, so it cannot be used with --all-contexts")
+        fleet = diagnose_fleet(access, scope_of(None, target, selector), silences, terminal())
+        output.show(fleet, render_fleet)
+        failed = [cluster.context for cluster in fleet.clusters if cluster.error]
+        if len(failed) == len(fleet.clusters):
+            raise click.ClickException("no cluster could be diagnosed")
+        return int(bool(failed)) or max(exit_status(cluster.diagnosis, fail_on) for cluster in fleet.clusters)
+    source = Source(access, terminal())
+    scope = scope_of(source.namespace, target, selector)
+    if wait is None:
+        diagnosis = run_diagnosis(source, scope, silences)
+    else:
+        from kubefathom.workflows.waiting import wait_until_healthy
+
+        diagnosis = wait_until_healthy(source, scope, silences, wait, Severity(fail_on.replace("never", "error")))
+    output.show(diagnosis, render_diagnosis)
+    return exit_status(diagnosis, fail_on)

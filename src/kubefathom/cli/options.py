@@ -1,0 +1,108 @@
+"""The flags that commands share. They follow kubectl."""
+
+import functools
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kubefathom.workflows.settings import Access
+
+if TYPE_CHECKING:
+    from kubefathom.cluster.scope import Scope
+
+Command = Callable[..., Any]
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
+
+
+class Duration(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    """Seconds, from `90`, `30s`, `5m` or `1h30m`."""
+
+    name = "duration"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if not isinstance(value, str) or value.isdecimal():
+            return float(value)
+        if not value or _DURATION_PART.sub("", value):
+            self.fail(f"{value!r} is not a duration like 30s, 5m or 1h", param, ctx)
+        return sum(float(number) * _UNITS[unit] for number, unit in _DURATION_PART.findall(value))
+
+
+def _contexts(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from kubefathom.errors import FathomError
+    from kubefathom.sources.live.kubeconfig import Kubeconfig
+
+    try:
+        return [name for name in Kubeconfig(ctx.params.get("kubeconfig")).context_names if name.startswith(typed)]
+    except FathomError:
+        return []
+
+
+_PATH = click.Path(readable=False, allow_dash=True)
+_ACCESS_OPTIONS = (
+    click.option("-n", "--namespace", metavar="NAME", help="Only this namespace."),
+    click.option("-A", "--all-namespaces", is_flag=True, help="Every namespace."),
+    click.option(
+        "-f",
+        "--filename",
+        "files",
+        type=_PATH,
+        multiple=True,
+        help="Read a file, folder, archive or - instead of a cluster.",
+    ),
+    click.option("--with", "with_files", type=_PATH, multiple=True, help="Add files, such as a kops InstanceGroup."),
+    click.option("--context", metavar="NAME", shell_complete=_contexts, help="The kubeconfig context."),
+    click.option("--kubeconfig", type=_PATH, help="The kubeconfig file."),
+    click.option("--as", "as_user", metavar="USER", help="Impersonate this user."),
+    click.option("--as-group", "as_groups", metavar="GROUP", multiple=True, help="Impersonate this group."),
+    click.option(
+        "--request-timeout",
+        type=Duration(),
+        default="30s",
+        show_default=True,
+        help="For each request; 0 waits for ever.",
+    ),
+)
+_AWS_OPTIONS = (
+    click.option("--aws", is_flag=True, help="Also ask AWS, with your AWS credentials."),
+    click.option("--region", metavar="NAME", help="The AWS region, if the nodes do not show it."),
+)
+
+
+def access_options(*, aws: bool = False) -> Callable[[Command], Command]:
+    """Adds the flags that say where the cluster is, and passes them on as one argument, `access`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def bundled(**arguments: Any) -> Any:
+            names = [field.name for field in fields(Access) if aws or field.name not in ("aws", "region")]
+            given = {name: arguments.pop(name) for name in names}
+            return command(access=Access(**given | {"request_timeout": given["request_timeout"] or None}), **arguments)
+
+        for option in reversed(_ACCESS_OPTIONS + _AWS_OPTIONS if aws else _ACCESS_OPTIONS):
+            option(bundled)
+        return bundled
+
+    return decorate
+
+
+target_argument = click.argument("target", nargs=-1, metavar="[TARGET]")
+selector_option = click.option("-l", "--selector", metavar="LABELS", help="Only objects with these labels.")
+config_option = click.option("--config", type=_PATH, help="The config file that silences known findings.")
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "info", "never"]),
+    default="error",
+    show_default=True,
+    help="Exit 1 on a finding at least this severe.",
+)
+
+
+def scope_of(namespace: str | None, target: tuple[str, ...] = (), selector: str | None = None) -> "Scope":
+    from kubefathom.cluster.scope import Scope, Target
+    from kubefathom.cluster.selectors import parse_selector
+
+    return Scope(namespace, Target.parse(*target), parse_selector(selector) if selector else None)

@@ -1,0 +1,83 @@
+"""The -o flag, and printing a result in the format that it names."""
+
+import functools
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from kubefathom.cli.options import Command
+from kubefathom.cli.terminal import terminal
+from kubefathom.report.text.page import Style
+
+if TYPE_CHECKING:
+    from kubefathom.results.findings import Diagnosis, Result
+
+R = TypeVar("R", bound="Result")
+WIDEST = 140
+_PIPED_WIDTH = 120
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    verbose: bool = False
+
+    @property
+    def style(self) -> Style:
+        on_terminal = sys.stdout.isatty()
+        wanted = bool(os.environ.get("FORCE_COLOR")) or (on_terminal and os.environ.get("TERM") != "dumb")
+        return Style(
+            width=min(WIDEST, shutil.get_terminal_size((_PIPED_WIDTH, 24)).columns),
+            color=wanted and not os.environ.get("NO_COLOR"),
+            unicode=_shows_unicode(),
+            verbose=self.verbose,
+        )
+
+    def show(self, result: R, as_text: Callable[[R, Style], str]) -> None:
+        if self.format == "json":
+            from kubefathom.report.json import render_json
+
+            write(render_json(result), encoding="utf-8")
+        else:
+            write(as_text(result, self.style))
+
+
+def write(text: str, encoding: str | None = None) -> None:
+    """To stdout, whatever characters it can take."""
+    terminal().clear()
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(encoding or sys.stdout.encoding or "utf-8", "backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def output_options(*formats: str) -> Callable[[Command], Command]:
+    """Adds -o, with text, json and these formats, and --verbose. Passes them on as one argument, `output`."""
+
+    def decorate(command: Command) -> Command:
+        @click.option(
+            "-o", "--output", type=click.Choice(["text", "json", *formats]), default="text", help="The format."
+        )
+        @click.option("-v", "--verbose", is_flag=True, help="Show everything, not only the most important.")
+        @functools.wraps(command)
+        def bundled(output: str, verbose: bool, **arguments: Any) -> Any:
+            return command(output=Output(output, verbose), **arguments)
+
+        return bundled
+
+    return decorate
+
+
+def exit_status(diagnosis: "Diagnosis", fail_on: str) -> int:
+    from kubefathom.results.findings import Severity
+
+    return int(fail_on != "never" and diagnosis.fails_at(Severity(fail_on)))
+
+
+def _shows_unicode() -> bool:
+    # Python switches to UTF-8 under the C locale, where the terminal may well not.
+    return "utf" in (sys.stdout.encoding or "").lower() and os.environ.get("LC_ALL") not in ("C", "POSIX")

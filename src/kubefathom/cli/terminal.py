@@ -1,0 +1,58 @@
+"""The person at the terminal: progress and notices on stderr, and the question before a change."""
+
+import os
+import shutil
+import sys
+import threading
+
+import click
+
+from kubefathom.errors import InputError
+from kubefathom.report.sanitize import one_line
+from kubefathom.workflows.settings import Observer
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class Terminal(Observer):
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._shows_progress = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._line_in_use = False
+
+    def progress(self, text: str) -> None:
+        if self._shows_progress:
+            with self._lock:
+                line = f"{one_line(text)}..."[: shutil.get_terminal_size().columns - 1]
+                click.echo(_CLEAR_LINE + line, nl=False, err=True)
+                self._line_in_use = True
+
+    def notice(self, text: str) -> None:
+        self.clear()
+        click.echo(one_line(text), err=True)
+
+    def clear(self) -> None:
+        with self._lock:
+            if self._line_in_use:
+                click.echo(_CLEAR_LINE, nl=False, err=True)
+                self._line_in_use = False
+
+    def require_consent_possible(self, yes: bool) -> None:
+        """Call before any work, so that a script without --yes fails at once."""
+        if not yes and not sys.stdin.isatty():
+            raise InputError("--apply asks first, and there is no terminal to ask on", "Add --yes.")
+
+    def confirm(self, question: str, yes: bool) -> bool:
+        self.require_consent_possible(yes)
+        self.clear()
+        return yes or click.confirm(one_line(question), err=True)
+
+
+def terminal() -> Terminal:
+    """This run's. Its progress line is wiped when the command ends, however it ends."""
+    context = click.get_current_context()
+    if not isinstance(context.meta.get(__name__), Terminal):
+        context.meta[__name__] = Terminal()
+        context.call_on_close(context.meta[__name__].clear)
+    found: Terminal = context.meta[__name__]
+    return found

@@ -1,0 +1,67 @@
+"""The sentences that every format of a diagnosis shares."""
+
+import json
+from collections import Counter
+
+from kubefathom.cluster.model import Ref
+from kubefathom.results.findings import Confidence, Diagnosis, Finding, Fix, Risk, Severity, Step
+from kubefathom.wording import counted, listed
+
+
+def located(ref: Ref) -> str:
+    return f"{ref} in {ref.namespace}" if ref.namespace else str(ref)
+
+
+def headline(finding: Finding) -> str:
+    """Starts with what the user was looking at; the cause names the object at fault."""
+    alone = len(finding.affected) == 1 and finding.subject.kind != "Node"
+    about = (
+        finding.affected[0]
+        if alone or (finding.affected and finding.subject not in finding.affected and finding.subject.kind != "Node")
+        else finding.subject
+    )
+    return f"{located(about)}: {finding.symptom}"
+
+
+def others_affected(finding: Finding) -> list[Ref]:
+    return [ref for ref in finding.affected if not headline(finding).startswith(f"{located(ref)}: ")]
+
+
+def cause_label(finding: Finding) -> str:
+    return (
+        {Confidence.CONFIRMED: "Cause", Confidence.LIKELY: "Likely", Confidence.POSSIBLE: "Possibly"}[
+            finding.confidence
+        ]
+        if finding.code != "unexplained"
+        else "Unknown"
+    )
+
+
+def fix_sentence(fix: Fix) -> str:
+    marks = [] if fix.risk is Risk.SAFE else [fix.risk.value]
+    if fix.checked == "simulated" and "simulated" not in fix.summary.lower():
+        marks.insert(0, "simulated")
+    return f"{fix.summary} ({', '.join(marks)})" if marks else fix.summary
+
+
+def step_body(step: Step) -> str | None:
+    """What to copy for a step that no command carries out: text as it is, AWS policies as JSON, the rest as YAML."""
+    if step.body is None or (step.action != "manual" and step.command):
+        return None
+    if isinstance(step.body, str):
+        return step.body.rstrip("\n")
+    if isinstance(step.body, dict) and "Statement" in step.body:
+        return json.dumps(step.body, indent=2)
+    from kubefathom.report.yaml import render_yaml
+
+    return render_yaml(step.body).rstrip("\n")
+
+
+def summary(diagnosis: Diagnosis) -> str:
+    counts = Counter(finding.severity for finding in diagnosis.findings)
+    nouns = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
+    found = listed(counted(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
+    if not found:
+        found = "No problems found" + (" in what could be checked" if diagnosis.not_checked else "")
+    silenced = f", {diagnosis.silenced:,} silenced" if diagnosis.silenced else ""
+    return f"{found} ({counted(diagnosis.examined, 'workload')} examined{silenced})."

@@ -1,0 +1,105 @@
+"""Findings for a tired reader: the most important in full, then counts."""
+
+from collections.abc import Sequence
+
+from kubefathom.cluster.cluster import grouped
+from kubefathom.report.phrases import cause_label, fix_sentence, headline, located, others_affected, step_body, summary
+from kubefathom.report.text.page import LABEL_WIDTH, Page, Style, Tone
+from kubefathom.results.findings import Diagnosis, Finding, Fix, NotChecked, Severity
+from kubefathom.results.fleet import Fleet
+from kubefathom.wording import counted, listed
+
+MOST_FINDINGS = 10
+MOST_EVIDENCE = 4
+MOST_GAPS = 5
+_TONES: dict[Severity, Tone] = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "info"}
+
+
+def render_diagnosis(diagnosis: Diagnosis, style: Style) -> str:
+    page = Page(style)
+    write_diagnosis(page, diagnosis)
+    return str(page)
+
+
+def render_fleet(fleet: Fleet, style: Style) -> str:
+    page = Page(style)
+    for cluster in fleet.clusters:
+        page.blank()
+        page.heading(f"== {cluster.context} ==")
+        if cluster.error:
+            page.heading(f"Not diagnosed: {cluster.error}", "unknown", "error")
+        else:
+            write_diagnosis(page, cluster.diagnosis)
+    return str(page)
+
+
+def write_diagnosis(page: Page, diagnosis: Diagnosis) -> None:
+    findings = diagnosis.findings
+    shown = len(findings) if page.style.verbose or len(findings) == MOST_FINDINGS + 1 else MOST_FINDINGS
+    for finding in findings[:shown]:
+        write_finding(page, finding)
+        page.blank()
+    if rest := findings[shown:]:
+        page.heading(f"{counted(len(rest), 'more finding')}; name a target, or use --verbose to see them:")
+        groups = sorted(grouped(rest, lambda finding: finding.code).items(), key=lambda group: -len(group[1]))
+        page.table(
+            [(f"{len(alike):,}", code, listed((located(each.subject) for each in alike), 1)) for code, alike in groups]
+        )
+        page.blank()
+    write_gaps(page, diagnosis.not_checked)
+    if findings:
+        page.text(summary(diagnosis), "bold")
+    else:
+        page.heading(summary(diagnosis), "unknown" if diagnosis.not_checked else "good", "good")
+
+
+def write_finding(page: Page, finding: Finding) -> None:
+    verbose = page.style.verbose
+    page.heading(headline(finding), finding.severity.value, _TONES[finding.severity])
+    page.field(cause_label(finding), finding.cause)
+    if others := others_affected(finding):
+        page.field("Affects", listed(map(located, others), len(others) if verbose else 4))
+    _write_list(
+        page,
+        "Evidence",
+        [f"{each.object}: {each.detail}" for each in finding.evidence[: None if verbose else MOST_EVIDENCE]],
+    )
+    for number, fix in enumerate(finding.fixes, 1):
+        write_fix(page, "Fix" if number == 1 else f"Or ({number})", fix)
+    _write_list(page, "Not this", finding.ruled_out)
+    where = f", {finding.location.file}:{finding.location.line}" if finding.location else ""
+    page.field("", f"{finding.code}, id {finding.id}{where}", "dim")
+
+
+def write_fix(page: Page, label: str, fix: Fix) -> None:
+    page.field(label, fix_sentence(fix))
+    numbered = sum(bool(step.detail) for step in fix.steps) > 2
+    for number, step in enumerate(fix.steps, 1):
+        if step.detail:
+            page.field("", f"{number}. {step.detail}" if numbered else step.detail)
+        if body := step_body(step):
+            page.verbatim(body, "dim", LABEL_WIDTH + 2)
+        if step.command:
+            page.command(step.command)
+
+
+def write_gaps(page: Page, gaps: Sequence[NotChecked]) -> None:
+    if not gaps:
+        return
+    page.text("Not checked", "bold")
+    groups = list(grouped(gaps, lambda gap: gap.why).items())
+    for why, alike in groups[: None if page.style.verbose else MOST_GAPS]:
+        page.text(f"{listed((gap.what for gap in alike), len(alike) if page.style.verbose else 6)}: {why}", indent=2)
+    if len(groups) > MOST_GAPS and not page.style.verbose:
+        page.text(f"and {len(groups) - MOST_GAPS} more; --verbose shows them", indent=2)
+    commands = list(dict.fromkeys(gap.command for gap in gaps if gap.command))
+    if commands:
+        page.text("This would tell more:", indent=2)
+        for command in commands[: None if page.style.verbose else 1]:
+            page.command(command, 4)
+    page.blank()
+
+
+def _write_list(page: Page, label: str, entries: Sequence[str]) -> None:
+    for number, entry in enumerate(entries):
+        page.field("" if number else label, entry)

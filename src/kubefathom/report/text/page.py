@@ -1,0 +1,100 @@
+"""Lays text out for a terminal. Everything passes through here, so here it is made inert."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from kubefathom.report.sanitize import inert, one_line
+
+Tone = Literal["plain", "bold", "dim", "error", "warning", "info", "good", "command"]
+_CODES: dict[Tone, str] = {
+    "bold": "1",
+    "dim": "2",
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;34",
+    "good": "32",
+    "command": "36",
+}
+_SYMBOLS = {
+    "error": ("✗", "x"),
+    "warning": ("!", "!"),
+    "info": ("i", "i"),
+    "good": ("✓", "ok"),
+    "unknown": ("?", "?"),
+    "arrow": ("→", "->"),
+    "full": ("█", "#"),
+    "empty": ("░", "."),
+}
+LABEL_WIDTH = 12
+
+
+@dataclass(frozen=True)
+class Style:
+    width: int = 100
+    color: bool = False
+    unicode: bool = True
+    verbose: bool = False
+    """Show everything, instead of the most important and then counts."""
+
+
+class Page:
+    def __init__(self, style: Style) -> None:
+        self.style = style
+        self._lines: list[str] = []
+
+    def __str__(self) -> str:
+        return "".join(f"{line}\n" for line in self._lines)
+
+    def symbol(self, name: str) -> str:
+        return _SYMBOLS[name][not self.style.unicode]
+
+    def bar(self, percent: float, width: int = 20) -> str:
+        filled = max(0, min(width, round(percent * width / 100)))
+        return self.symbol("full") * filled + self.symbol("empty") * (width - filled)
+
+    def blank(self) -> None:
+        if self._lines and self._lines[-1]:
+            self._lines.append("")
+
+    def heading(self, text: str, mark: str = "", tone: Tone = "bold") -> None:
+        """`mark` names a symbol to put before it, in `tone`."""
+        lead = f"{self.symbol(mark)} " if mark else ""
+        self._wrapped(self._painted(lead, tone), len(lead), text, "bold" if mark else tone)
+
+    def text(self, text: str, tone: Tone = "plain", indent: int = 0) -> None:
+        """A paragraph, wrapped."""
+        self._wrapped(" " * indent, indent, text, tone)
+
+    def field(self, label: str, text: str, tone: Tone = "plain") -> None:
+        """A paragraph beside a label; an empty label continues the field above."""
+        self._wrapped(
+            self._painted(f"  {label}".ljust(LABEL_WIDTH), "dim" if label else "plain"), LABEL_WIDTH, text, tone
+        )
+
+    def verbatim(self, text: str, tone: Tone = "plain", indent: int = LABEL_WIDTH) -> None:
+        """Lines that are never wrapped."""
+        self._lines += [(" " * indent + self._painted(line, tone)).rstrip() for line in inert(text).split("\n")]
+
+    def command(self, command: str, indent: int = LABEL_WIDTH) -> None:
+        """Never wrapped, so that it can be copied. One of several lines starts at the margin: indenting would alter it."""
+        self.verbatim(command, "command", 0 if "\n" in command else indent)
+
+    def table(self, rows: Sequence[Sequence[str]], indent: int = 2, *, header: bool = False) -> None:
+        """Aligned columns; the last one wraps."""
+        cells = [[one_line(cell) for cell in row] for row in rows]
+        widths = [max(map(len, column)) + 2 for column in zip(*cells, strict=True)][:-1]
+        for number, row in enumerate(cells):
+            tone: Tone = "dim" if header and not number else "plain"
+            lead = " " * indent + "".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False))
+            self._wrapped(self._painted(lead, tone), len(lead), row[-1], tone)
+
+    def _wrapped(self, lead: str, indent: int, text: str, tone: Tone) -> None:
+        room = max(24, self.style.width - indent)
+        lines = textwrap.wrap(one_line(text), room, break_long_words=False, break_on_hyphens=False) or [""]
+        for number, line in enumerate(lines):
+            self._lines.append(((" " * indent if number else lead) + self._painted(line, tone)).rstrip())
+
+    def _painted(self, text: str, tone: Tone) -> str:
+        return f"\x1b[{_CODES[tone]}m{text}\x1b[0m" if self.style.color and tone != "plain" and text.strip() else text

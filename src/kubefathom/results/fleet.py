@@ -1,0 +1,21 @@
+"""What `--all-contexts` returns."""
+
+from kubefathom.results.findings import Diagnosis, Finding, NotChecked, Result
+
+
+class ClusterDiagnosis(Result, frozen=True):
+    context: str
+    error: str | None
+    """Why this cluster could not be diagnosed."""
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    examined: int = 0
+    silenced: int = 0
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return Diagnosis(self.findings, self.not_checked, self.examined, self.silenced)
+
+
+class Fleet(Result, frozen=True):
+    clusters: tuple[ClusterDiagnosis, ...]

@@ -1,0 +1,185 @@
+"""Where a run's cluster comes from: an API server or files, with extra files and AWS on top."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.coverage import AwsLookup, Coverage, Listing, LogKey, Need
+from kubefathom.cluster.kinds import BY_KIND
+from kubefathom.cluster.model import Object
+from kubefathom.cluster.reading import Reading
+from kubefathom.errors import ClusterError, InputError
+from kubefathom.workflows.fetching import widened
+from kubefathom.workflows.settings import Access, Observer
+
+if TYPE_CHECKING:
+    from kubefathom.sources.live.client import ApiClient
+    from kubefathom.sources.live.kubeconfig import Context
+
+T = TypeVar("T")
+MOST_ROUNDS = 5
+MOST_LOGS = 60
+
+
+@dataclass
+class Source:
+    """Accumulates what one run has read. Nothing is asked for twice."""
+
+    access: Access
+    observer: Observer
+
+    def __post_init__(self) -> None:
+        self.forget()
+
+    @property
+    def is_live(self) -> bool:
+        return not self.access.files
+
+    @cached_property
+    def context(self) -> "Context":
+        from kubefathom.sources.live.kubeconfig import Kubeconfig
+
+        if not self.is_live:
+            raise InputError("this needs a live cluster, and -f replaces it with files", "Leave out -f.")
+        return Kubeconfig(self.access.kubeconfig).context(self.access.context)
+
+    @cached_property
+    def client(self) -> "ApiClient":
+        from kubefathom.sources.live.client import ApiClient
+
+        access = self.access
+        return ApiClient(
+            self.context, timeout=access.request_timeout, as_user=access.as_user, as_groups=access.as_groups
+        )
+
+    @property
+    def home_namespace(self) -> str:
+        """Where an object that names no namespace belongs."""
+        return self.access.namespace or (self.context.namespace if self.is_live else "default")
+
+    @property
+    def namespace(self) -> str | None:
+        """The scope: -n, or the context's namespace when live. None is every namespace."""
+        if self.access.all_namespaces or not (self.is_live or self.access.namespace):
+            return None
+        return self.home_namespace
+
+    @property
+    def reading(self) -> Reading:
+        """Everything read so far. The cluster's own objects win over those from --with."""
+        return Reading.merged([self._extras, self._base, *self._fetched])
+
+    def forget(self) -> None:
+        """Drop what was fetched, so that the next read sees the cluster as it is now."""
+        self._fetched: list[Reading] = []
+        self._asked: set[Need] = set()
+        self._cluster: Cluster | None = None
+
+    def read(self, needs: Iterable[Need] = ()) -> Cluster:
+        """The cluster, with these needs met as far as they can be. Files can meet none but AWS look-ups."""
+        self._fetch(needs)
+        if self._cluster is None:
+            self._cluster = Cluster(self.reading)
+        return self._cluster
+
+    def read_in_full(self, *kinds: type[Object]) -> Cluster:
+        """Every object of these kinds. Raises ClusterError otherwise: for work that must not rest on a part."""
+        cluster = self.read(Listing.of(kind) for kind in kinds)
+        for kind in kinds:
+            if not cluster.lists(kind):
+                why = cluster.coverage.failure(Listing.of(kind)) or "the input does not hold them all"
+                raise ClusterError(f"{kind.PLURAL} could not be listed in full: {why}")
+        return cluster
+
+    def until_settled(self, attempt: Callable[[Cluster], tuple[T, Iterable[Need]]]) -> T:
+        """Run `attempt` again with what it asks for, until it asks for nothing new or the rounds are used up."""
+        result, needs = attempt(self.read())
+        for _ in range(MOST_ROUNDS):
+            if not self._fetch(needs):
+                break
+            result, needs = attempt(self.read())
+        return result
+
+    @cached_property
+    def _base(self) -> Reading:
+        if not self.is_live:
+            return self._from_files(self.access.files)
+        from kubefathom.sources.live.reader import read_version
+
+        self.observer.progress(f"connecting to {self.context.name}")
+        return read_version(self.client)
+
+    @cached_property
+    def _extras(self) -> Reading:
+        if not self.access.with_files:
+            return Reading()
+        extras = self._from_files(self.access.with_files)
+        if not self.is_live:
+            return extras
+        # A file cannot vouch for what a live cluster lacks.
+        lookups = frozenset(need for need in extras.coverage.complete if isinstance(need, AwsLookup))
+        return Reading(extras.objects, extras.logs, Coverage(lookups), skipped=extras.skipped)
+
+    def _from_files(self, paths: tuple[str, ...]) -> Reading:
+        from kubefathom.sources.files import read_paths
+
+        self.observer.progress("reading files")
+        reading = read_paths(paths, self.home_namespace)
+        for notice in reading.notices:
+            self.observer.notice(notice)
+        return reading
+
+    def _fetch(self, needs: Iterable[Need]) -> bool:
+        """Whether anything was asked for."""
+        new = [need for need in dict.fromkeys(needs) if need not in self._asked]
+        before = len(self._fetched)
+        if self.is_live:
+            self._fetch_live([need for need in new if not isinstance(need, AwsLookup)])
+        if self.access.aws and (lookups := [need for need in new if isinstance(need, AwsLookup)]):
+            from kubefathom.sources.aws import read_aws
+
+            self.observer.progress("asking AWS")
+            self._add(read_aws(lookups, self.read(), self.access.region), lookups)
+        return len(self._fetched) > before
+
+    def _fetch_live(self, needs: list[Listing | LogKey]) -> None:
+        coverage = Coverage()
+        for reading in (self._base, *self._fetched):
+            coverage = coverage.merged(reading.coverage)
+        asked = [need for need in needs if isinstance(need, Listing) and not coverage.covers(need)]
+        listings = [
+            listing
+            for listing in widened(asked, coverage)
+            if listing not in self._asked and not coverage.covers(listing)
+        ]
+        logs = [need for need in needs if isinstance(need, LogKey)]
+        room = max(0, MOST_LOGS - sum(isinstance(need, LogKey) for need in self._asked))
+        if over := logs[room:]:
+            self._add(
+                Reading(
+                    coverage=Coverage(
+                        failed=dict.fromkeys(over, f"a run reads at most {MOST_LOGS} logs; name a target")
+                    )
+                ),
+                over,
+            )
+        self._request([*listings, *logs[:room]])
+        # Whoever may not list a kind everywhere may still list it at home.
+        refused = [
+            listing for listing in listings if self._fetched[-1].coverage.failure(listing) and not listing.namespace
+        ]
+        at_home = [Listing.of(BY_KIND[listing.kind], self.home_namespace) for listing in refused]
+        self._request([listing for listing in at_home if listing not in self._asked])
+
+    def _request(self, needs: list[Listing | LogKey]) -> None:
+        from kubefathom.sources.live.reader import read_live
+
+        if needs:
+            self._add(read_live(self.client, needs, self.observer.progress), needs)
+
+    def _add(self, reading: Reading, asked: Iterable[Need]) -> None:
+        self._asked.update(asked)
+        self._fetched.append(reading)
+        self._cluster = None

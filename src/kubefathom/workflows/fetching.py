@@ -1,0 +1,41 @@
+"""Which listings to ask a live cluster for, so that requests stay few."""
+
+from kubefathom.cluster import model as m
+from kubefathom.cluster.cluster import grouped
+from kubefathom.cluster.coverage import Coverage, Listing
+from kubefathom.cluster.kinds import WORKLOAD_KINDS
+from kubefathom.cluster.model import Object
+
+_OWNERS = (m.Deployment, m.ReplicaSet, m.StatefulSet, m.DaemonSet)
+_CHAIN: tuple[type[Object], ...] = (m.Pod, *WORKLOAD_KINDS, m.Event, m.Service)
+_CHAIN_NAMES = {kind.__name__ for kind in _CHAIN} - {"Event"}
+_SURVEYED: tuple[type[Object], ...] = (
+    m.Node, m.Namespace, m.StorageClass, m.PersistentVolumeClaim, m.EndpointSlice, m.Ingress,
+    m.HorizontalPodAutoscaler, m.PodDisruptionBudget, m.ResourceQuota, m.LimitRange,
+)  # fmt: skip
+_MOST_NAMESPACES = 3
+
+
+def first_listings(namespace: str | None) -> list[Listing]:
+    """What every diagnosis starts from. Rules ask for the rest."""
+    return [Listing.of(kind, namespace) for kind in (*_CHAIN, *_SURVEYED)]
+
+
+def widened(listings: list[Listing], coverage: Coverage) -> list[Listing]:
+    """Add what the next round would ask for anyway, and trade many namespaces' listings for one of the cluster."""
+    wanted = list(listings)
+    for listing in listings:
+        if listing.namespace and listing.kind in _CHAIN_NAMES:
+            wanted += [Listing.of(kind, listing.namespace) for kind in _CHAIN]
+        elif listing.kind == "Pod":
+            wanted += [Listing.of(kind) for kind in _OWNERS]
+    merged = []
+    for kind, group in grouped(dict.fromkeys(wanted), lambda listing: listing.kind).items():
+        everywhere = Listing(kind)
+        # Secrets are listed only in a suspect's namespace.
+        may_widen = kind != "Secret" and not coverage.failure(everywhere)
+        if may_widen and (everywhere in group or len(group) > _MOST_NAMESPACES):
+            merged.append(everywhere)
+        else:
+            merged += [listing for listing in group if listing.namespace or kind != "Secret"]
+    return merged

@@ -1,0 +1,63 @@
+"""Follows a target after a deploy, until it is healthy or the time is up."""
+
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from kubefathom.cluster.scope import Scope
+from kubefathom.cluster.silence import Silence
+from kubefathom.diagnosis.findings import findings_from
+from kubefathom.diagnosis.focus import Focus
+from kubefathom.diagnosis.rules.rollouts import rollout_unfinished
+from kubefathom.diagnosis.silences import is_silenced
+from kubefathom.errors import ClusterError, InputError
+from kubefathom.report.phrases import headline
+from kubefathom.results.findings import Diagnosis, Severity
+from kubefathom.workflows.access import Source
+from kubefathom.workflows.diagnose import aimed_at_source, run_diagnosis
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 5.0
+
+
+def wait_until_healthy(
+    source: Source, scope: Scope, silences: Sequence[Silence], seconds: float, fail_on: Severity
+) -> Diagnosis:
+    """The first diagnosis that passes, or the last one. An API server that goes away for a while is waited for."""
+    if not source.is_live:
+        raise InputError("--wait follows a live cluster, and files do not change", "Leave out -f or --wait.")
+    deadline = time.monotonic() + seconds
+    pause, diagnosis = _FIRST_PAUSE, None
+    while True:
+        source.forget()
+        try:
+            diagnosis = diagnose_rollout(source, scope, silences)
+        except ClusterError as error:
+            if diagnosis is None or time.monotonic() >= deadline:
+                raise
+            source.observer.progress(f"retrying: {error.cause}")
+        else:
+            if not diagnosis.fails_at(fail_on) or time.monotonic() >= deadline:
+                return diagnosis
+            source.observer.progress(f"waiting for {headline(diagnosis.findings[0])}")
+        time.sleep(max(0.0, min(pause, deadline - time.monotonic())))
+        pause = min(_LONGEST_PAUSE, pause * 1.5)
+
+
+def diagnose_rollout(source: Source, scope: Scope, silences: Sequence[Silence] = ()) -> Diagnosis:
+    """A diagnosis in which being unfinished is an error too: having no finding yet is not being healthy."""
+    diagnosis = run_diagnosis(source, scope, silences)
+    cluster = source.read()
+    focus = Focus(cluster, scope)
+    explained = {
+        ref for finding in diagnosis.findings if finding.severity is Severity.ERROR for ref in finding.affected
+    }
+    subjects = [
+        subject for subject in dict.fromkeys((*focus.workloads, *focus.targets)) if subject.ref not in explained
+    ]
+    slow = findings_from(
+        cluster, filter(None, (rollout_unfinished(subject, named=focus.is_narrow) for subject in subjects))
+    )
+    shown = aimed_at_source(source, Diagnosis(tuple(each for each in slow if not is_silenced(cluster, each, silences))))
+    findings = sorted((*diagnosis.findings, *shown.findings), key=lambda finding: finding.severity.rank)
+    return replace(diagnosis, findings=tuple(findings))
