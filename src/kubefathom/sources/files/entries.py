@@ -1,0 +1,170 @@
+"""Walks files, folders, archives and standard input down to the text files in them. Nothing is extracted to disk."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, BinaryIO
+
+from kubefathom.errors import InputError
+from kubefathom.sources.files import limits
+from kubefathom.sources.files.buffers import Buffer, as_utf8, mapped
+
+STDIN = "<stdin>"
+
+_WANTED_SUFFIXES = frozenset(
+    {"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".txt", ".text", ".log", ".out", ".dump", ".describe", ".md",
+     ".conf", ".gz", ".tgz", ".tar", ".zip"}
+)  # fmt: skip
+_UNRELATED_FILE = re.compile(
+    r"\.|(?i:readme|licen[cs]e|changelog|contributing|makefile|dockerfile)\b|(?:NOTICE|(?:CODE)?OWNERS|NOTES\.txt)$"
+)
+_UNRELATED_FOLDER = re.compile(r"\.[^.]|__MACOSX$|__pycache__$|node_modules$")
+_OTHER_PACKING = {b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7-Zip"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    """As the user would name it; a member of an archive is `bundle.tgz/member`."""
+    data: Buffer
+    named: bool
+    """The user named this very file, so it may not be skipped quietly."""
+
+    @property
+    def parts(self) -> list[str]:
+        return self.name.removesuffix(".gz").replace(os.sep, "/").split("/")
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.parts[-1]).suffix.lower()
+
+
+class Walk:
+    """One pass over the input, with one budget for all of it."""
+
+    def __init__(self) -> None:
+        self.unreadable: dict[str, str] = {}
+        self._bytes = self._files = self._stored = self._unpacked = 0
+
+    def path(self, path: str) -> Iterator[Entry]:
+        try:
+            if path == "-":
+                yield from self.content(STDIN, self._read(STDIN, _standard_input()))
+            elif Path(path).is_dir():
+                yield from self._folder(path)
+            else:
+                yield from self._file(path, named=True)
+        except OSError as error:
+            hint = "Check the path." if isinstance(error, FileNotFoundError) else ""
+            raise InputError(f"cannot read {path}: {error.strerror or error}", hint) from None
+
+    def content(self, name: str, data: Buffer, *, named: bool = True, depth: int = 0) -> Iterator[Entry]:
+        head = data[:262]
+        is_tar = head[257:] == b"ustar" and b"\0" in head
+        if is_tar or head.startswith((b"\x1f\x8b", b"PK\3\4", b"PK\5\6")):
+            yield from self._unpacked_entries(name, data, named, depth + 1, is_tar=is_tar)
+        elif packing := next((word for magic, word in _OTHER_PACKING.items() if head.startswith(magic)), None):
+            raise InputError(f"{name} is packed with {packing}", "Unpack it first; gzip, tar and zip are read.")
+        elif (text := as_utf8(data)) is not None:
+            yield Entry(name, text, named)
+        elif named:
+            raise InputError(f"{name} is not a text file", "Pass JSON, YAML or kubectl's output as text.")
+
+    def _folder(self, folder: str) -> Iterator[Entry]:
+        def note(error: OSError) -> None:
+            if error.filename == folder:
+                raise error
+            self.unreadable[str(error.filename)] = error.strerror or "it cannot be read"
+
+        for parent, folders, names in os.walk(folder, onerror=note):
+            folders[:] = sorted(name for name in folders if not _UNRELATED_FOLDER.match(name))
+            for name in sorted(names, key=natural_order):
+                path = Path(parent, name)
+                self._count_file(folder)
+                try:
+                    if _is_wanted(name) and path.is_file():
+                        yield from self._file(str(path), named=False)
+                except OSError as error:
+                    note(error)
+
+    def _file(self, path: str, *, named: bool) -> Iterator[Entry]:
+        with Path(path).open("rb") as file:
+            data = self._read(path, file)
+        yield from self.content(path, data, named=named)
+
+    def _read(self, name: str, file: BinaryIO) -> Buffer:
+        if data := mapped(file):
+            self._count_bytes(name, len(data))
+        whole = data or self._drained(name, file)
+        self._stored += len(whole)
+        return whole
+
+    def _drained(self, name: str, stream: IO[bytes] | io.BufferedIOBase, *, unpacking: bool = False) -> bytes:
+        # BytesIO grows in place and hands its buffer over without a copy.
+        whole = io.BytesIO()
+        while chunk := stream.read(limits.MIB):
+            self._count_bytes(name, len(chunk), unpacking=unpacking)
+            whole.write(chunk)
+        return whole.getvalue()
+
+    def _count_bytes(self, name: str, size: int, *, unpacking: bool = False) -> None:
+        self._bytes += size
+        self._unpacked += size * unpacking
+        if self._bytes > limits.INPUT_BYTES:
+            most = limits.size_in_words(limits.INPUT_BYTES)
+            raise InputError(f"{name} takes the input past the size limit of {most}", "Dump fewer namespaces.")
+        if self._unpacked > max(limits.ALWAYS_UNPACKED_BYTES, limits.COMPRESSION_RATIO * self._stored):
+            raise InputError(
+                f"{name} unpacks past the limit of {limits.COMPRESSION_RATIO} times its size",
+                "If you trust it, unpack it yourself and pass the result.",
+            )
+
+    def _count_file(self, name: str) -> None:
+        self._files += 1
+        if self._files > limits.FILES:
+            raise InputError(f"{name} takes the input past the limit of {limits.FILES:,} files")
+
+    def _unpacked_entries(self, name: str, data: Buffer, named: bool, depth: int, *, is_tar: bool) -> Iterator[Entry]:
+        from kubefathom.sources.files import archives
+
+        if depth > limits.ARCHIVE_DEPTH:
+            raise InputError(f"{name} is packed past the limit of {limits.ARCHIVE_DEPTH} layers", "Unpack it first.")
+        is_gzip = not is_tar and data[:2] == b"\x1f\x8b"
+        with archives.explained(name):
+            if is_gzip:
+                inner = self._drained(name, archives.gunzipped(data), unpacking=True)
+                yield from self.content(name, inner, named=named, depth=depth)
+                return
+            members = {}
+            for member, stream in archives.tar_members(data) if is_tar else archives.zip_members(data):
+                self._count_file(name)
+                *folders, base = member.split("/")
+                if stream and _is_wanted(base) and not any(map(_UNRELATED_FOLDER.match, folders)):
+                    # A tar was counted as a whole, and its members are no larger.
+                    members[member] = stream.read() if is_tar else self._drained(name, stream, unpacking=True)
+        for member in sorted(members, key=_as_in_a_folder):
+            yield from self.content(f"{name}/{member}", members.pop(member), named=False, depth=depth)
+
+
+def natural_order(name: str) -> str:
+    """Sorts `step2.txt` before `step10.txt`."""
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(12), name)
+
+
+def _as_in_a_folder(member: str) -> tuple[list[str], str]:
+    *folders, base = member.split("/")
+    return folders, natural_order(base)
+
+
+def _is_wanted(name: str) -> bool:
+    return not _UNRELATED_FILE.match(name) and Path(name).suffix.lower() in _WANTED_SUFFIXES
+
+
+def _standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("standard input is closed", "Pipe a dump or a paste into -f -.")
+    return sys.stdin.buffer

@@ -1,0 +1,81 @@
+"""Tells structured data from a paste, which may begin like YAML or even parse as YAML."""
+
+import re
+
+from kubefathom.errors import InputError
+from kubefathom.sources.files.buffers import MAPPED_FROM, Buffer
+from kubefathom.sources.files.documents import TRUNCATED, Broken
+from kubefathom.sources.files.entries import Entry
+from kubefathom.sources.files.logs import without_log_blocks
+from kubefathom.sources.files.objects import HELM_TEMPLATE
+
+STRUCTURED_SUFFIXES = (".json", ".yaml", ".yml")
+
+_PREAMBLE = re.compile(rb"(?:\s++|#[^\n]*+|%YAML[^\n]*+|---(?=\s))*+")
+_YAML_START = re.compile(rb"""(?:- ++)?(?:["']?[a-z][\w.-]*+["']? *+:\s|AutoScalingGroups:)|\{""")
+_OBJECT_KEY = re.compile(rb"""(?<![\w-])(?:apiVersion|kind|items|AutoScalingGroups)["']?\s{0,8}:""")
+_LINE_OF_A_PASTE = re.compile(
+    rb"\n(?:```|Name: ++\S++\s*?\n|(?:NAME|NAMESPACE|LAST SEEN)[ \t]++[A-Z]|(?:kubectl|k|oc) [a-z-]"
+    rb"|(?![#\s-])[^\n\"]{0,80}?(?:[$%>#]|\xe2\x9d\xaf) ?(?:sudo )?(?:kubectl|k|oc|cat|helm|kops|aws) [\w-])"
+)
+_PROSE = re.compile(rb"(?![\s#{}\[\]\"'-]|[a-z][\w.-]*+:)(?:\S++ ++\S++ ++\S|[^\n]*?[\x80-\xff?!]|[A-Z][^\n]*[.:]\s*$)")
+_ELISION = re.compile(rb"\s*+(?:[\[(<]?(?:\.\.\.++|\xe2\x80\xa6)[\])>]?|<snip>),?\s*$")
+_TEMPLATE_ACTION = re.compile(
+    rb"\{\{-?\s*+(?:[^{}\n]{0,200}?\.(?:Values|Release|Chart|Capabilities)\b|(?:include|template|define|toYaml) )"
+)
+
+
+def may_be_yaml(entry: Entry) -> bool:
+    data = entry.data
+    preamble = _PREAMBLE.match(data)
+    if entry.suffix in STRUCTURED_SUFFIXES:
+        return entry.named or mentions_objects(data)
+    starts_right = _YAML_START.match(data, preamble.end() if preamble else 0)
+    return bool(starts_right) and mentions_objects(data) and not has_terminal_lines(data)
+
+
+def mentions_objects(data: Buffer) -> bool:
+    return bool(_OBJECT_KEY.search(data, 0, 1 << 20))
+
+
+def has_terminal_lines(data: Buffer) -> bool:
+    """Whether it has a prompt, a table, a description or a Markdown fence, which no dump has at the margin."""
+    return len(data) < MAPPED_FROM and bool(_LINE_OF_A_PASTE.search(b"\n" + without_log_blocks(data[:])[0]))
+
+
+def is_paste(entry: Entry, broken: Broken) -> bool:
+    """Whether a file that failed to parse was never meant to be one JSON or YAML file."""
+    if broken.past_limit or len(entry.data) >= MAPPED_FROM:
+        return False
+    if has_terminal_lines(entry.data):
+        return True
+    if entry.suffix in STRUCTURED_SUFFIXES or broken.problem == TRUNCATED or _template_line(entry.data, broken):
+        return False
+    lines = entry.data[:].split(b"\n", broken.line)
+    line = lines[min(broken.line, len(lines)) - 1]
+    return bool(_PROSE.match(line) or _ELISION.match(line)) or not mentions_objects(entry.data)
+
+
+def refusal(entry: Entry, broken: Broken) -> InputError:
+    if not broken.past_limit and (line := _template_line(entry.data, broken)):
+        return InputError(f"{entry.name}:{line}: {HELM_TEMPLATE}", "Pass the output of `helm template` instead.")
+    is_last_line = entry.data[-1:] != b"\n" and broken.line > entry.data[:].count(b"\n")
+    hint = "Correct that line."
+    if broken.past_limit:
+        hint = "No Kubernetes object needs that much."
+    elif broken.problem == TRUNCATED:
+        hint = "Dump or copy it again."
+    elif is_last_line:
+        hint = "That is its last line: if it was cut short, dump or copy it again."
+    return InputError(f"{entry.name}:{broken.line}: {broken.problem}", hint)
+
+
+def _template_line(data: Buffer, broken: Broken) -> int | None:
+    """A dump may hold templates in its ConfigMaps, so the trouble must lie beside one."""
+    if broken.problem == HELM_TEMPLATE:
+        return broken.line
+    if broken.problem == TRUNCATED or len(data) >= MAPPED_FROM or not _TEMPLATE_ACTION.search(data):
+        return None
+    lines = data[:].split(b"\n", broken.line + 1)
+    nearby = range(max(1, broken.line - 2), min(len(lines), broken.line + 1) + 1)
+    return next((number for number in nearby if b"{{" in lines[number - 1]), None)

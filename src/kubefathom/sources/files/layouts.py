@@ -1,0 +1,61 @@
+"""What a file's place in a `cluster-info dump` folder or a troubleshoot.sh support bundle says about it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kubefathom.cluster.coverage import LogKey
+from kubefathom.cluster.kinds import BY_SPELLING
+from kubefathom.cluster.model import Object
+
+_DUMP_FILES = re.compile(
+    r"(?:events|replication-controllers|services|daemonsets|deployments|replicasets|pods)\.(?:json|yaml|txt)"
+)
+_NAMESPACE = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
+_BUNDLE_FOLDER = "cluster-resources"
+_BUNDLE_SPELLINGS = {"pvcs": "pvc", "pvs": "pv", "resourcequota": "resourcequotas", "ingress": "ingresses"}
+# Answers about the API and the user's rights, and registry accounts.
+_BUNDLE_EXTRAS = re.compile(r"auth-cani-list|image-pull-secrets|(?:groups|resources|custom-resource-definitions)\b")
+
+
+@dataclass(frozen=True)
+class Place:
+    kind: type[Object] | None = None
+    """Of items that name none, as in older bundles."""
+    namespace: str | None = None
+    """The one that a list here was asked for, which an empty list does not say."""
+    log: LogKey | None = None
+    holds_errors: bool = False
+    is_irrelevant: bool = False
+
+
+def place_of(parts: Sequence[str]) -> Place:
+    if _BUNDLE_FOLDER in parts[:-1]:
+        return _in_bundle(parts[len(parts) - list(reversed(parts)).index(_BUNDLE_FOLDER) :] or parts[-1:])
+    if len(parts) > 2 and parts[-1] == "logs.txt" and _NAMESPACE.fullmatch(parts[-3]):
+        return Place(log=LogKey(parts[-3], parts[-2]))
+    if len(parts) > 1 and _DUMP_FILES.fullmatch(parts[-1]) and _NAMESPACE.fullmatch(parts[-2]):
+        return Place(namespace=parts[-2])
+    return Place()
+
+
+def bundle_root(parts: Sequence[str]) -> str | None:
+    """The folder of the support bundle whose cluster resources hold this file."""
+    return "/".join((*parts[: parts.index(_BUNDLE_FOLDER)], "")) if _BUNDLE_FOLDER in parts[:-1] else None
+
+
+def _in_bundle(parts: Sequence[str]) -> Place:
+    stem = parts[-1].rpartition(".")[0]
+    if _BUNDLE_EXTRAS.match(parts[0]):
+        return Place(is_irrelevant=True)
+    if len(parts) == 5 and parts[1] == "logs":
+        key = LogKey(parts[2], parts[3], stem.removesuffix("-previous"), stem.endswith("-previous"))
+        return Place(is_irrelevant=True) if stem.endswith("-errors") else Place(log=key)
+    if len(parts) == 1:
+        return Place(_kind_named(stem.removesuffix("-errors")), holds_errors=stem.endswith("-errors"))
+    return Place(_kind_named(parts[0]), stem) if len(parts) == 2 else Place()
+
+
+def _kind_named(name: str) -> type[Object] | None:
+    spelling = name.replace("-", "")
+    return BY_SPELLING.get(_BUNDLE_SPELLINGS.get(spelling, spelling))

@@ -1,0 +1,102 @@
+"""Decides which absences a dump can prove. docs/inputs.md states the same rules for users."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from kubefathom.cluster.coverage import Listing
+from kubefathom.cluster.model import ConfigMap, Namespace, Object, Other, Pod, Secret, ServiceAccount
+
+_SYSTEM = "kube-system"
+_WITHOUT_WORKLOADS = frozenset({"kube-public", "kube-node-lease"})
+_BUILT_IN = _WITHOUT_WORKLOADS | {"default"}
+_IN_EVERY_NAMESPACE = (ConfigMap, ServiceAccount)
+
+Seen = dict[type[Object], set[str]]
+
+
+@dataclass
+class Batch:
+    """The server-written objects that one command printed: a List, or the loose documents of one file."""
+
+    objects: list[Object] = field(default_factory=list)
+    is_list: bool = False
+    kind: type[Object] | None = None
+    """Of a typed list, such as a PodList."""
+    namespace: str | None = None
+    """What the file's place says that a typed list was asked for."""
+
+
+def listings(batches: Sequence[Batch]) -> frozenset[Listing]:
+    seen_in = [_seen(batch.objects) for batch in batches]
+    seen: Seen = defaultdict(set)
+    for part in seen_in:
+        for kind, namespaces in part.items():
+            seen[kind] |= namespaces
+    existing = {found.name for batch, part in zip(batches, seen_in, strict=True) for found in _namespaces(batch, part)}
+    occupied = _spanned(seen)
+    for batch in batches:
+        if batch.kind and not batch.objects:
+            seen[batch.kind] |= _asked_for(batch, occupied)
+
+    everywhere = {kind for kind in seen if not kind.NAMESPACED} | _dumped_for_each_namespace(batches, seen, existing)
+    for batch, part in zip(batches, seen_in, strict=True):
+        if _is_cluster_wide(batch, _spanned(part), existing):
+            everywhere.update(kind for kind in part if _shares_the_reach(kind, part))
+    if _SYSTEM not in existing:
+        everywhere.discard(Namespace)  # every cluster has it, so these were picked
+    return frozenset(
+        {Listing.of(kind) for kind in everywhere}
+        | {Listing.of(kind, namespace) for kind in seen if kind.NAMESPACED for namespace in seen[kind]}
+    )
+
+
+def _seen(objects: Iterable[Object]) -> Seen:
+    seen: Seen = defaultdict(set)
+    for found in objects:
+        seen[type(found)].add(found.metadata.namespace)
+    seen.pop(Other, None)
+    return dict(seen)
+
+
+def _spanned(seen: Seen) -> set[str]:
+    return {namespace for namespaces in seen.values() for namespace in namespaces if namespace}
+
+
+def _namespaces(batch: Batch, seen: Seen) -> Iterator[Object]:
+    return (found for found in (batch.objects if Namespace in seen else ()) if type(found) is Namespace)
+
+
+def _asked_for(empty: Batch, occupied: set[str]) -> set[str]:
+    """An empty list does not name its namespace. Without a file's place, it speaks for those that were dumped."""
+    return {empty.namespace} if empty.namespace else occupied
+
+
+def _is_cluster_wide(batch: Batch, spanned: set[str], existing: set[str]) -> bool:
+    if len(spanned) > 1:
+        # One kubectl command reads either one namespace or all of them.
+        return batch.is_list or _SYSTEM in spanned or (bool(existing) and existing - _BUILT_IN <= spanned)
+    return bool(existing) and existing <= spanned
+
+
+def _shares_the_reach(kind: type[Object], seen: Seen) -> bool:
+    """Whether a kind in a cluster-wide batch was not merely added to it by hand."""
+    if kind is Secret:
+        return _SYSTEM in seen[kind] and len(seen[kind]) > 1
+    return kind not in _IN_EVERY_NAMESPACE or seen[kind] >= seen.get(Pod, set())
+
+
+def _dumped_for_each_namespace(batches: Sequence[Batch], seen: Seen, existing: set[str]) -> set[type[Object]]:
+    """The kinds that a tool listed in every namespace, one at a time."""
+    if _SYSTEM in existing:
+        return {kind for kind, namespaces in seen.items() if namespaces >= existing}
+    # `cluster-info dump` holds no Namespace objects, and goes to the two built-in empty ones only under -A.
+    visited = {batch.namespace for batch in batches if batch.kind is Pod and batch.namespace}
+    if visited:
+        whole = _SYSTEM in visited and visited & _WITHOUT_WORKLOADS
+        return {kind for kind, namespaces in seen.items() if whole and namespaces >= visited}
+    lists = Counter(batch.kind for batch in batches if batch.kind)
+    podless = sum(batch.kind is Pod and not batch.objects for batch in batches)
+    if podless >= len(_WITHOUT_WORKLOADS) and lists[Pod] > len(_BUILT_IN):
+        return {kind for kind, count in lists.items() if count == lists[Pod]}
+    return set()

@@ -1,0 +1,187 @@
+"""Decodes the objects of one file, telling what a server wrote from what a person did."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+from msgspec.structs import force_setattr
+
+from kubefathom.cluster.decoding import MalformedObject, decode_document, decode_json
+from kubefathom.cluster.kinds import model_for
+from kubefathom.cluster.model import ConfigMap, Object, Origin, Other, Secret
+from kubefathom.sources.files.buffers import release, repaired
+from kubefathom.sources.files.documents import TRUNCATED, Broken, TopLevel
+from kubefathom.sources.files.entries import Entry
+from kubefathom.sources.files.layouts import Place
+from kubefathom.sources.files.listings import Batch
+
+HELM_TEMPLATE = "it is a Helm template that was not rendered"
+AWS_API_VERSION = "aws.kubefathom.io/v1"
+
+_HELM_VALUE = re.compile(rb"\{\{[^{}]{0,200}?\.(?:Values|Release|Chart)\.")
+_RELEASE_EVERY = 4096
+_LIST_DEPTH = 8
+
+
+class FileObjects:
+    """What one file holds, document by document."""
+
+    def __init__(self, entry: Entry, place: Place, namespace: str) -> None:
+        self.served: list[Object] = []
+        self.manifests: list[Object] = []
+        self.batches = [Batch()]
+        self.malformed: dict[str, str] = {}
+        self.partial: dict[str, str] = {}
+        self.server_version = ""
+        self.recognised = False
+        self._entry, self._place, self._namespace = entry, place, namespace
+        self._origin = Origin("server", entry.name)
+        self._cursor, self._cursor_line = 0, 1
+
+    def add(self, top: TopLevel, depth: int = 0) -> None:
+        if top.items is not None and (top.is_array or top.kind.endswith("List") or self._place.kind):
+            self._add_list(top, depth)
+        elif top.items is not None and top.api_version and top.kind in ("", "L", "Li", "Lis"):
+            # kubectl prints `kind: List` after the items.
+            raise Broken(TRUNCATED, self._entry.data[:].rstrip().count(b"\n") + 1)
+        elif top.items and not top.kind:
+            self._add_list(top, depth)
+        elif not top.kind and not top.api_version:
+            self._add_answer(top.raw)
+        elif found := self._decoded(top.raw, None, top.line):
+            self._keep(found, top.raw, top.line, self.batches[0])
+
+    def _add_list(self, top: TopLevel, depth: int) -> None:
+        item_kind = top.kind.removesuffix("List")
+        kind = model_for(top.api_version, item_kind) if item_kind else self._place.kind
+        batch = Batch(is_list=not top.is_array, kind=kind, namespace=self._place.namespace)
+        stamp = {"apiVersion": top.api_version, "kind": item_kind} if item_kind and not kind else None
+        malformed = len(self.malformed)
+        for index, raw in enumerate(top.items or ()):
+            if index % _RELEASE_EVERY == 0:
+                release(self._entry.data)
+            line = top.item_lines[index] if top.item_lines else top.line
+            found = self._decoded(raw, kind, line, stamp, expected=batch.is_list and bool(top.kind))
+            if type(found) is Other and found.kind.endswith("List") and not found.name and depth < _LIST_DEPTH:
+                items = [msgspec.json.encode(item) for item in _list_in(found.document().get("items"))]
+                self.add(TopLevel(raw, found.api_version, found.kind, items, line=line), depth + 1)
+            elif found:
+                self._keep(found, raw, line, batch)
+        release(self._entry.data)
+        self.recognised |= bool(top.kind or kind)
+        if top.is_page:
+            self.partial[f"the rest of the list in {self._entry.name}"] = "it is only the first page"
+        elif batch.objects or (not top.items and len(self.malformed) == malformed):
+            self.batches.append(batch)
+
+    def _decoded(
+        self,
+        raw: Raw | bytes,
+        kind: type[Object] | None,
+        line: int,
+        stamp: dict[str, str] | None = None,
+        *,
+        expected: bool = False,
+    ) -> Object | None:
+        try:
+            try:
+                return decode_json(raw, self._origin, kind, self._namespace)
+            except (MalformedObject, UnicodeError):
+                document = msgspec.json.decode(repaired(bytes(raw)))
+                document = stamp | document if stamp and isinstance(document, dict) else document
+                return decode_document(document, self._origin, kind, self._namespace)
+        except MalformedObject as error:
+            if expected or kind or _is_meant_as_object(document):
+                self.malformed[self._named(document, raw, line)] = str(error)
+        except msgspec.DecodeError:
+            self.malformed[self._named(None, raw, line)] = "it holds a number or an escape that is out of range"
+        except RecursionError:
+            raise Broken("it is nested past the limit", line or self._line_of(raw), past_limit=True) from None
+        return None
+
+    def _keep(self, found: Object, raw: Raw | bytes, line: int, batch: Batch) -> None:
+        metadata = found.metadata
+        if not metadata.name:
+            # A kustomization, a kubeconfig and the like are no objects of a cluster.
+            if type(found) is not Other:
+                self.malformed[self._named({"kind": found.kind}, raw, line)] = "it has no name"
+            return
+        self.recognised = True
+        if metadata.uid or metadata.resource_version or metadata.creation_timestamp or _has_status(found):
+            self.served.append(found)
+            batch.objects.append(found)
+            return
+        line = line or self._line_of(raw)
+        if type(found) not in (ConfigMap, Secret, Other) and _HELM_VALUE.search(bytes(raw)):
+            raise Broken(HELM_TEMPLATE, line)
+        force_setattr(found, "origin", Origin("manifest", self._entry.name, line))
+        self.manifests.append(found)
+
+    def _add_answer(self, raw: Raw | bytes) -> None:
+        """Saved output of `kubectl version` or the AWS command line."""
+        try:
+            answer = msgspec.json.decode(raw, type=_Answer)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return
+        if version := answer.server_version or answer.info:
+            self.server_version = version.git_version or self.server_version
+        self.recognised |= answer.groups is not None
+        self.served += _scaling_groups(answer.groups or [], self._origin)
+
+    def _named(self, document: Any, raw: Raw | bytes, line: int) -> str:
+        metadata = document.get("metadata") if isinstance(document, dict) else None
+        words = (document.get("kind") if isinstance(document, dict) else None, _mapping(metadata).get("name"))
+        what = "/".join(word[:253] for word in words if isinstance(word, str) and word) or "an object"
+        return f"{what} at {self._entry.name}:{line or self._line_of(raw)}"
+
+    def _line_of(self, raw: Raw | bytes) -> int:
+        """Objects come in the file's order, so each search starts where the last one ended."""
+        data = self._entry.data
+        position = data.find(bytes(raw), self._cursor)
+        if position >= 0:
+            self._cursor_line += data[self._cursor : position].count(b"\n")
+            self._cursor = position + 1
+        return self._cursor_line
+
+
+class _Version(msgspec.Struct, rename="camel"):
+    git_version: str = ""
+
+
+class _Answer(msgspec.Struct, rename="camel"):
+    server_version: _Version | None = None
+    info: _Version | None = None
+    groups: list[dict[str, Any]] | None = msgspec.field(default=None, name="AutoScalingGroups")
+
+
+def _scaling_groups(groups: list[dict[str, Any]], origin: Origin) -> Iterator[Object]:
+    for group in groups:
+        if isinstance(name := group.get("AutoScalingGroupName"), str):
+            document = {"apiVersion": AWS_API_VERSION, "kind": "AutoScalingGroup", "metadata": {"name": name}}
+            yield decode_document(document | {"spec": group}, origin)
+
+
+def _is_meant_as_object(document: Any) -> bool:
+    return isinstance(document, dict) and "metadata" in document and ("apiVersion" in document or "kind" in document)
+
+
+def _has_status(found: Object) -> bool:
+    """`kubectl create --dry-run` leaves a status of zeroes and empty mappings, which does not count."""
+    pending = [found.document().get("status")] if b'"status"' in bytes(found.raw) else []
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+        elif value:
+            return True
+    return False
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _list_in(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

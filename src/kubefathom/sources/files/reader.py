@@ -1,0 +1,239 @@
+"""Sends each file to the reader for its form, and joins what they found into one Reading."""
+
+import contextlib
+import gc
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from kubefathom.cluster.coverage import Coverage, Listing, LogKey, Need
+from kubefathom.cluster.decoding import decode_document
+from kubefathom.cluster.model import Object, Origin
+from kubefathom.cluster.reading import Reading
+from kubefathom.errors import InputError
+from kubefathom.sources.files import forms, limits
+from kubefathom.sources.files.documents import Broken, Remainder, TopLevel, json_parts, starts_as_json, yaml_parts
+from kubefathom.sources.files.entries import Entry, Walk
+from kubefathom.sources.files.layouts import Place, bundle_root, place_of
+from kubefathom.sources.files.listings import Batch, listings
+from kubefathom.sources.files.logs import MARKER, LogBlock, log_text, without_log_blocks
+from kubefathom.sources.files.objects import FileObjects
+from kubefathom.wording import clipped, counted, listed
+
+_MANY_OBJECTS = 20_000
+_SKIPS_NAMED = 10
+_WHAT_IS_READ = "Pass the output of `kubectl get -o yaml`, `get` or `describe`, manifests, a dump or a snapshot."
+
+
+def read_paths(paths: Sequence[str], namespace: str = "default") -> Reading:
+    """Read files, folders, archives and `-`. `namespace` is for objects that name none. Raises InputError."""
+    walk = Walk()
+    return _read({path: walk.path(path) for path in map(str, paths)}, walk, namespace)
+
+
+def read_bytes(data: bytes, name: str = "<input>", namespace: str = "default") -> Reading:
+    """Read the content of one file or archive."""
+    walk = Walk()
+    return _read({name: walk.content(name, data)}, walk, namespace)
+
+
+def _read(inputs: dict[str, Iterable[Entry]], walk: Walk, namespace: str) -> Reading:
+    gathered = _Gathered(namespace)
+    with _collector_paused(gathered):
+        only_text = [path for path, entries in inputs.items() if not any([*map(gathered.add, entries)])]
+        return gathered.reading(only_text, walk.unreadable)
+
+
+@contextlib.contextmanager
+def _collector_paused(gathered: "_Gathered") -> Iterator[None]:
+    """Objects hold no cycles, and searching millions of them for one would take longer than decoding."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(gathered.served) > _MANY_OBJECTS:
+            gc.freeze()
+        if was_enabled:
+            gc.enable()
+
+
+class _Gathered:
+    def __init__(self, namespace: str) -> None:
+        self.served: list[Object] = []
+        self._namespace = namespace
+        self._manifests: list[Object] = []
+        self._batches: list[Batch] = []
+        self._snapshots: list[Reading] = []
+        self._logs: dict[LogKey, str] = {}
+        self._failed: dict[Need, str] = {}
+        self._malformed: dict[str, str] = {}
+        self._partial: dict[str, str] = {}
+        self._server_version = ""
+        self._texts: list[Entry] = []
+        self._namespaces: set[str] = set()
+        self._bundles: set[str] = set()
+        self._configuration: dict[str, dict[str, str]] = {}
+
+    def add(self, entry: Entry) -> bool:
+        """Whether the file was understood. Pasted text is put by, to be read as one transcript."""
+        place = place_of(entry.parts)
+        if (root := bundle_root(entry.parts)) is not None:
+            self._bundles.add(root)
+        if place.is_irrelevant:
+            return False
+        if place.holds_errors:
+            return self._add_errors(entry, place)
+        if entry.data[: len(MARKER)] == MARKER:
+            return any([*map(self._add_log, without_log_blocks(entry.data[:])[1])])
+        if place.log and not entry.named and (place.log.container or place.log.namespace in self._namespaces):
+            return self._add_log(LogBlock(place.log, log_text(entry.data)))
+        if entry.suffix == ".conf":
+            path, text = Path(entry.name), str(entry.data, "utf-8", "replace").replace("\r\n", "\n")
+            self._configuration.setdefault(str(path.parent), {})[path.name] = text
+            return True
+        return self._add_data(entry, place)
+
+    def _add_data(self, entry: Entry, place: Place) -> bool:
+        is_json = starts_as_json(entry.data)
+        try:
+            if is_json or forms.may_be_yaml(entry):
+                parts = json_parts(entry.data) if is_json else yaml_parts(entry.data)
+                if self._add_parts(entry, place, parts):
+                    return True
+        except Broken as broken:
+            if not forms.is_paste(entry, broken):
+                if entry.named or place.kind or forms.mentions_objects(entry.data):
+                    raise forms.refusal(entry, broken) from None
+                return False
+        if entry.named or entry.suffix not in forms.STRUCTURED_SUFFIXES or forms.has_terminal_lines(entry.data):
+            self._texts.append(entry)
+        return False
+
+    def _add_parts(self, entry: Entry, place: Place, parts: Iterable[TopLevel | LogBlock | Remainder]) -> bool:
+        """Takes all of the file or, when it is broken, none."""
+        objects, blocks, snapshots, rest = FileObjects(entry, place, self._namespace), [], [], None
+        for part in parts:
+            if isinstance(part, LogBlock):
+                blocks.append(part)
+            elif isinstance(part, Remainder):
+                rest = part
+            elif part.kind == "Snapshot" and part.api_version.startswith("kubefathom.io/"):
+                from kubefathom.sources.snapshot import read_snapshot
+
+                snapshots.append(read_snapshot(part, entry))
+            else:
+                objects.add(part)
+        self._server_version = objects.server_version or self._server_version
+        if not (objects.recognised or objects.malformed or snapshots):
+            return bool(objects.server_version)
+        if rest and entry.suffix == ".json":
+            raise Broken("it is not valid JSON: text follows the end of a document", rest.line)
+        if rest:
+            self._texts.append(Entry(entry.name, b"\n" * (rest.line - 1) + rest.text, entry.named))
+        for block in blocks:
+            self._add_log(block)
+        self.served += objects.served
+        self._namespaces.update(found.metadata.namespace for found in objects.served)
+        self._manifests += objects.manifests
+        self._batches += objects.batches
+        self._malformed |= objects.malformed
+        self._partial |= objects.partial
+        self._snapshots += snapshots
+        return objects.recognised or bool(snapshots)
+
+    def _add_log(self, block: LogBlock) -> bool:
+        if block.failure:
+            self._failed[block.key] = block.failure
+        else:
+            self._logs[block.key] = block.text
+        return True
+
+    def _add_errors(self, entry: Entry, place: Place) -> bool:
+        """A support bundle says why it lacks a kind: in a list, or by namespace."""
+        with contextlib.suppress(msgspec.DecodeError, UnicodeError):
+            errors = msgspec.json.decode(entry.data, type=list[str] | dict[str, str] | None) or {}
+            for namespace, why in errors.items() if isinstance(errors, dict) else (("", why) for why in errors):
+                if place.kind:
+                    self._failed[Listing.of(place.kind, namespace)] = clipped(why, 200)
+        return False
+
+    def reading(self, only_text: list[str], unreadable: dict[str, str]) -> Reading:
+        """Where sources disagree about an object, a server's word beats a paste's, which beats a manifest."""
+        pasted = self._transcript()
+        skipped = _summarised(self._malformed) | self._partial | unreadable
+        files = Reading(
+            self.served,
+            self._logs,
+            Coverage().merged(Coverage(listings(self._batches), self._failed)),
+            server_version=self._server_version,
+            notices=[f"Skipped {what}: {why}." for what, why in skipped.items()],
+            skipped=skipped,
+        )
+        manifests = Reading([*_config_maps(self._configuration, self._namespace), *self._manifests])
+        whole = Reading.merged([manifests, pasted, *self._snapshots, files])
+        self._refuse_the_unrecognised(only_text, pasted, whole)
+        return whole
+
+    def _transcript(self) -> Reading:
+        # A bundle's other collectors save application logs and command output, which are no paste.
+        texts = [entry for entry in self._texts if not "/".join(entry.parts).startswith(tuple(self._bundles))]
+        self._texts = texts = [entry for entry in texts if _fits(entry)]
+        if not texts:
+            return Reading()
+        name = listed(entry.name for entry in texts)
+        if sum(len(entry.data) for entry in texts) > limits.TEXT_BYTES:
+            raise _too_much_text(name)
+        from kubefathom.sources.text import read_text
+
+        text = "\n\n".join(str(entry.data, "utf-8", "replace") for entry in texts)
+        return read_text(text.replace("\r\n", "\n"), name, self._namespace)
+
+    def _refuse_the_unrecognised(self, only_text: list[str], pasted: Reading, whole: Reading) -> None:
+        understood = pasted.objects or pasted.logs or pasted.coverage.complete or pasted.server_version
+        for path in only_text:
+            name = "<stdin>" if path == "-" else str(Path(path))
+            if understood and any(str(Path(entry.name)).startswith(name) or name == "." for entry in self._texts):
+                continue
+            if reasons := [f"{what}: {why}" for what, why in whole.skipped.items()]:
+                raise InputError(f"nothing in {name} could be used. Skipped {reasons[0]}")
+            raise InputError(f"{name}: no Kubernetes objects or kubectl output were recognised", _WHAT_IS_READ)
+
+
+def _fits(entry: Entry) -> bool:
+    """Whether a text is within the limits. One that is not is refused if the user named it, and else left out."""
+    if len(entry.data) > limits.TEXT_BYTES:
+        if entry.named:
+            raise _too_much_text(entry.name)
+        return False
+    lines = entry.data[:].split(b"\n")
+    number = next((number for number, line in enumerate(lines, 1) if len(line) > limits.LINE_CHARACTERS), None)
+    if number and entry.named:
+        most = limits.size_in_words(limits.LINE_CHARACTERS)
+        raise InputError(f"{entry.name}:{number}: the line is past the limit of {most} for text", _WHAT_IS_READ)
+    return not number and any(map(bytes.strip, lines))
+
+
+def _too_much_text(name: str) -> InputError:
+    most = limits.size_in_words(limits.TEXT_BYTES)
+    return InputError(f"{name} is neither JSON nor YAML, and is past the limit of {most} for text", _WHAT_IS_READ)
+
+
+def _summarised(malformed: dict[str, str]) -> dict[str, str]:
+    entries = list(malformed.items())
+    if len(entries) > _SKIPS_NAMED + 1:
+        entries[_SKIPS_NAMED:] = [(counted(len(entries) - _SKIPS_NAMED, "more object"), "they are malformed too")]
+    return dict(entries)
+
+
+def _config_maps(folders: dict[str, dict[str, str]], namespace: str) -> Iterator[Object]:
+    """Each folder of Fluentd or Fluent Bit configuration, as `kubectl create configmap --from-file` would hold it."""
+    taken: set[str] = set()
+    for folder, files in folders.items():
+        name = re.sub(r"[^a-z0-9]+", "-", Path(folder).name.lower()).strip("-") or "configuration"
+        name = f"{name}-{len(taken) + 1}" if name in taken else name
+        taken.add(name)
+        document = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": files}
+        yield decode_document(document, Origin("manifest", folder), namespace=namespace)
