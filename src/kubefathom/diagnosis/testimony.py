@@ -1,0 +1,106 @@
+"""What the kubelet and a container itself said about its trouble, sifted for rules to read."""
+
+from datetime import timedelta
+
+from kubefathom.cluster.model import ContainerStatus, Event
+from kubefathom.cluster.times import EPOCH, parse_time
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Symptom
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.messages import LONGEST_LINE, kubelet, programs
+from kubefathom.results.commands import kubectl
+from kubefathom.wording import clipped
+
+PODS_HEARD = 5
+"""The pods of one symptom suffer alike, so a few speak for all."""
+LINES_HEARD = 60
+
+
+def events_of(inquiry: Inquiry, symptom: PodSymptom, *reasons: str) -> list[Event]:
+    """The suffering pods' events, newest first for each, without those about other containers."""
+    name = symptom.container.name if isinstance(symptom, ContainerSymptom) else ""
+    return [
+        event
+        for pod in symptom.pods[:PODS_HEARD]
+        for event in inquiry.cluster.events(pod, *reasons)
+        if not name or event.container in ("", name)
+    ]
+
+
+def reports(inquiry: Inquiry, symptom: PodSymptom) -> list[str]:
+    """The kubelet's messages: those in the status, which are current, and then its warnings."""
+    messages = [symptom.pod.status.message]
+    if isinstance(symptom, ContainerSymptom):
+        messages += [state.message for state in (symptom.status.state.waiting, symptom.status.last_exit) if state]
+    messages += [event.message for event in events_of(inquiry, symptom) if event.type != "Normal"]
+    return list(dict.fromkeys(filter(None, messages)))
+
+
+def log_lines(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:
+    """What the container wrote, to its log or as its termination message, newest line first."""
+    ended = symptom.status.last_exit
+    text = f"{inquiry.logs(symptom) or ''}\n{ended.message if ended else ''}"
+    return [line[:LONGEST_LINE] for line in reversed(text.splitlines()) if line.strip()]
+
+
+def complaints(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:
+    """The last log lines that may say why it fails, newest first.
+
+    Programs warn about much that they survive. Warnings count only when no later error says something of its own.
+    """
+    lines = [line for line in log_lines(inquiry, symptom)[: 10 * LINES_HEARD] if not programs.STACK_FRAME.search(line)]
+    kept: list[str] = []
+    settled = final = False
+    for line in dict.fromkeys(lines[:LINES_HEARD]):
+        mild, severe = programs.MILD.search(line), programs.SEVERE.search(line)
+        if (mild and settled) or (programs.SHRUGGED_OFF.search(line) and (mild or kept)):
+            continue
+        if final and programs.TIMESTAMP.search(line):
+            break
+        kept.append(line)
+        if severe and not mild and not programs.GAVE_UP.search(line):
+            settled, final = True, bool(programs.FATAL.search(line))
+    return kept
+
+
+def telling_lines(inquiry: Inquiry, symptom: ContainerSymptom, most: int = 3) -> list[str]:
+    """The errors among its complaints, newest first, or else its very last line."""
+    lines = complaints(inquiry, symptom)
+    errors = [line for line in lines if programs.SEVERE.search(line) and not programs.MILD.search(line)]
+    return errors[:most] or lines[:1]
+
+
+def quoted(text: str, width: int = 240) -> str:
+    """A log line or message, fit to print: no credential, no leading timestamp, one line."""
+    stamp = programs.TIMESTAMP.search(text)
+    return clipped(masked(text[stamp.end() :] if stamp else text), width)
+
+
+def unwrapped(message: str) -> str:
+    """A runtime's message without the layers of wrapping before the part that matters."""
+    preamble = kubelet.RUNTIME_PREAMBLE.search(message)
+    return (message[preamble.end() :] if preamble else message).replace("\\", "")
+
+
+def last_run(status: ContainerStatus) -> timedelta | None:
+    ended = status.last_exit
+    started, finished = (parse_time(ended.started_at), parse_time(ended.finished_at)) if ended else (None, None)
+    return finished - started if started and finished and started > EPOCH else None
+
+
+def exit_code(status: ContainerStatus) -> int | None:
+    return status.last_exit.exit_code if status.last_exit else None
+
+
+def culprit(symptom: Symptom) -> str:
+    """Names what suffers, to begin a cause: `Container app of deployment/web`."""
+    if not isinstance(symptom, ContainerSymptom):
+        return f"The pod of {symptom.subject.ref}" if symptom.subject.kind != "Pod" else f"Pod {symptom.subject.name}"
+    role = "Init container" if symptom.status in symptom.pod.status.init_container_statuses else "Container"
+    return f"{f'{role} {symptom.container.name}' if symptom.container.name else 'A container'} of {symptom.subject.ref}"
+
+
+def log_command(symptom: ContainerSymptom) -> str:
+    container = ("-c", symptom.container.name) if symptom.container.name else ()
+    previous = ("--previous",) if symptom.status.restart_count else ()
+    return kubectl(symptom.pod.namespace, "logs", symptom.pod.name, *container, *previous)
