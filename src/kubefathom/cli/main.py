@@ -54,7 +54,8 @@ class _Root(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            status = super().main(*args, **kwargs | {"standalone_mode": False})
+            kwargs["standalone_mode"] = False
+            status: int | None = super().main(*args, **kwargs)
             sys.stdout.flush()
         except click.UsageError as error:
             command = error.ctx.command_path if error.ctx else "kubefathom"

@@ -80,7 +80,8 @@ def access_options(*, aws: bool = False) -> Callable[[Command], Command]:
         def bundled(**arguments: Any) -> Any:
             names = [field.name for field in fields(Access) if aws or field.name not in ("aws", "region")]
             given = {name: arguments.pop(name) for name in names}
-            return command(access=Access(**given | {"request_timeout": given["request_timeout"] or None}), **arguments)
+            given["request_timeout"] = given["request_timeout"] or None
+            return command(access=Access(**given), **arguments)
 
         for option in reversed(_ACCESS_OPTIONS + _AWS_OPTIONS if aws else _ACCESS_OPTIONS):
             option(bundled)

@@ -87,13 +87,42 @@ def replaced_lists(patch: Any, path: str = "") -> list[str]:
     return [path] if isinstance(patch, list) else []
 
 
-def patched(original: K, patch: JsonPatch) -> K:
+def applied(document: Document, patch: JsonPatch) -> Document:
+    """A copy of the document with the patch applied."""
     import jsonpatch
 
-    document = jsonpatch.apply_patch(original.document(), patch, in_place=True)
-    return cast(
-        "K", decode_document(document | {"x-unknown": original.unknown}, original.origin, namespace=original.namespace)
-    )
+    return cast("Document", jsonpatch.apply_patch(document, patch))
+
+
+def patched(original: K, patch: JsonPatch) -> K:
+    document = applied(original.document(), patch) | {"x-unknown": original.unknown}
+    return cast("K", decode_document(document, original.origin, namespace=original.namespace))
+
+
+def carried_over(before: Any, after: Any, onto: Any) -> Any:
+    """`onto` with the change from `before` to `after`: from a stored object to the manifest, which lacks defaults."""
+    if before == after:
+        return onto
+    if isinstance(before, dict) and isinstance(after, dict):
+        own = onto if isinstance(onto, dict) else {}
+        kept = {key: value for key, value in own.items() if key in after or key not in before}
+        changed = [key for key in after if key not in before or before[key] != after[key]]
+        return kept | {key: carried_over(before.get(key), after[key], own.get(key)) for key in changed}
+    if not (isinstance(before, list) and isinstance(after, list) and isinstance(onto, list)):
+        return after
+    if all(isinstance(item, dict) and "name" in item for item in before + after + onto):
+        named = [{item["name"]: item for item in side} for side in (before, after, onto)]
+        if [*map(len, named)] == [len(before), len(after), len(onto)]:
+            return [
+                {"name": name} | item if "name" not in item else item for name, item in carried_over(*named).items()
+            ]
+    if len(before) == len(after) == len(onto):
+        return [carried_over(*items) for items in zip(before, after, onto, strict=True)]
+    return onto + after[len(before) :] if after[: len(before)] == before else after
+
+
+def pointer_keys(pointer: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
 
 
 def _child(path: str, key: str) -> str:

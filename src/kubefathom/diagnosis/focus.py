@@ -19,6 +19,7 @@ class Focus:
         self.targets = [found for found in _chosen(cluster, scope) if scope.selector is None or _labelled(scope, found)]
         """The objects that the user named or selected."""
         self.is_narrow = scope.target is not None or scope.selector is not None
+        self._by_name = scope.target is not None and scope.target.name is not None
         owners = [workload_of(cluster, found) for found in self.targets if isinstance(found, Pod | Workload)]
         self._refs = {found.ref for found in (*self.targets, *owners)}
         self.workloads: Sequence[Workload | Pod] = (
@@ -35,6 +36,10 @@ class Focus:
         if ref.kind == "Namespace":
             return self.namespace in (None, ref.name)
         return ref.namespace is None or self.namespace in (None, ref.namespace)
+
+    def names(self, ref: Ref) -> bool:
+        """Whether the user asked about this very object by name."""
+        return self._by_name and ref in self._refs
 
     def all(self, kind: type[K]) -> list[K]:
         """The objects of a kind that the user asked about: where a survey starts."""

@@ -69,7 +69,7 @@ def _symptoms_in_focus(inquiry: Inquiry) -> Iterator[Symptom]:
         if not issubclass(kind, Workload | Pod):
             for subject in inquiry.cluster.all(kind, focus.namespace):
                 for symptom in inquiry.symptoms_of(subject):
-                    if any(map(focus.covers, (subject.ref, *symptom.affected))):
+                    if any(map(focus.names if symptom.latent else focus.covers, (subject.ref, *symptom.affected))):
                         yield symptom
 
 

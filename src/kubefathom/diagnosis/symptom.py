@@ -47,6 +47,8 @@ class Symptom:
     """Workloads that suffer with it, when the subject is not one."""
     quiet: bool = False
     """Report it only if a rule explains it: it may be deliberate or about to pass."""
+    latent: bool = False
+    """Harmless until something depends on it: `cause_of` explains it, but it is reported only when named."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -52,7 +52,7 @@ def step_body(step: Step) -> str | None:
         return step.body.rstrip("\n")
     if isinstance(step.body, dict) and "Statement" in step.body:
         return json.dumps(step.body, indent=2)
-    from kubefathom.report.yaml import render_yaml
+    from kubefathom.cluster.yaml_text import render_yaml
 
     return render_yaml(step.body).rstrip("\n")
 

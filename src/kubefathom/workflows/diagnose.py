@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Listing, Need
 from kubefathom.cluster.kinds import WORKLOAD_KINDS
-from kubefathom.cluster.model import Namespace, Node, Pod
+from kubefathom.cluster.model import Namespace, Node, Object, Pod
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
 from kubefathom.diagnosis.runner import diagnose
@@ -66,7 +66,8 @@ def aimed_at_source(source: Source, diagnosis: Diagnosis) -> Diagnosis:
 
 
 def _require_sight(source: Source, cluster: Cluster, namespace: str | None) -> None:
-    if not any(cluster.lists(kind, namespace or source.home_namespace) for kind in (Pod, *WORKLOAD_KINDS)):
+    kinds: tuple[type[Object], ...] = (Pod, *WORKLOAD_KINDS)
+    if not any(cluster.lists(kind, namespace or source.home_namespace) for kind in kinds):
         why = cluster.coverage.failure(Listing.of(Pod, namespace))
         where = f"in namespace {namespace}" if namespace else "anywhere"
         raise ClusterError(

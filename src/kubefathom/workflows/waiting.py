@@ -1,7 +1,7 @@
 """Follows a target after a deploy, until it is healthy or the time is up."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -14,16 +14,17 @@ from kubefathom.diagnosis.silences import is_silenced
 from kubefathom.errors import ClusterError, InputError
 from kubefathom.report.phrases import headline
 from kubefathom.results.findings import Diagnosis, Severity
+from kubefathom.wording import listed
 from kubefathom.workflows.access import Source
 from kubefathom.workflows.diagnose import aimed_at_source, run_diagnosis
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 5.0
 
 
-def wait_until_healthy(
-    source: Source, scope: Scope, silences: Sequence[Silence], seconds: float, fail_on: Severity
+def follow(
+    source: Source, scope: Scope, silences: Sequence[Silence], seconds: float, is_done: Callable[[Diagnosis], bool]
 ) -> Diagnosis:
-    """The first diagnosis that passes, or the last one. An API server that goes away for a while is waited for."""
+    """The first diagnosis that will do, or the last one. An API server that goes away for a while is waited for."""
     if not source.is_live:
         raise InputError("--wait follows a live cluster, and files do not change", "Leave out -f or --wait.")
     deadline = time.monotonic() + seconds
@@ -31,20 +32,20 @@ def wait_until_healthy(
     while True:
         source.forget()
         try:
-            diagnosis = diagnose_rollout(source, scope, silences)
+            diagnosis = _diagnose_rollout(source, scope, silences)
         except ClusterError as error:
             if diagnosis is None or time.monotonic() >= deadline:
                 raise
             source.observer.progress(f"retrying: {error.cause}")
         else:
-            if not diagnosis.fails_at(fail_on) or time.monotonic() >= deadline:
+            if is_done(diagnosis) or time.monotonic() >= deadline:
                 return diagnosis
-            source.observer.progress(f"waiting for {headline(diagnosis.findings[0])}")
+            source.observer.progress(f"waiting for {listed(map(headline, diagnosis.findings), 1)}")
         time.sleep(max(0.0, min(pause, deadline - time.monotonic())))
         pause = min(_LONGEST_PAUSE, pause * 1.5)
 
 
-def diagnose_rollout(source: Source, scope: Scope, silences: Sequence[Silence] = ()) -> Diagnosis:
+def _diagnose_rollout(source: Source, scope: Scope, silences: Sequence[Silence] = ()) -> Diagnosis:
     """A diagnosis in which being unfinished is an error too: having no finding yet is not being healthy."""
     diagnosis = run_diagnosis(source, scope, silences)
     cluster = source.read()

@@ -70,8 +70,9 @@ def command(
     if wait is None:
         diagnosis = run_diagnosis(source, scope, silences)
     else:
-        from kubefathom.workflows.waiting import wait_until_healthy
+        from kubefathom.workflows.waiting import follow
 
-        diagnosis = wait_until_healthy(source, scope, silences, wait, Severity(fail_on.replace("never", "error")))
+        threshold = Severity(fail_on.replace("never", "error"))
+        diagnosis = follow(source, scope, silences, wait, lambda latest: not latest.fails_at(threshold))
     output.show(diagnosis, render_diagnosis)
     return exit_status(diagnosis, fail_on)

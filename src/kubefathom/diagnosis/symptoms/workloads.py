@@ -6,7 +6,7 @@ from datetime import timedelta
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.kinds import WORKLOAD_KINDS
 from kubefathom.cluster.model import Container, CronJob, DaemonSet, Deployment, Job, Pod, StatefulSet, Workload
-from kubefathom.cluster.owners import children_of, pods_of, workload_of
+from kubefathom.cluster.owners import children_of, is_controlled_by, pods_of, workload_of
 from kubefathom.diagnosis.inquiry import is_recent
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign, Symptom, WorkloadSymptom
@@ -14,6 +14,7 @@ from kubefathom.diagnosis.symptoms.pods import Trouble, older_than, troubles_of
 from kubefathom.wording import counted
 
 CREATION_GRACE = timedelta(minutes=2)
+_OUTLIVES_ROLLOUT = (Sign.ON_DOWN_NODE, Sign.STUCK_TERMINATING)
 
 
 @detector(*WORKLOAD_KINDS, Pod)
@@ -55,6 +56,10 @@ def _pod_symptoms(cluster: Cluster, workload: Workload | Pod, pods: Sequence[Pod
     if not suffering:
         return
     active = [pod for pod in pods if pod.active]
+    if successor := _sound_successor(cluster, workload, suffering):
+        suffering = [
+            pair for pair in suffering if pair[1].sign in _OUTLIVES_ROLLOUT or is_controlled_by(pair[0], successor)
+        ]
     seen_whole = bool(active) or workload.knows("spec.replicas")
     replaced = not isinstance(workload, Pod | Job | CronJob) and seen_whole and all(pod.ready for pod in active)
     groups = grouped(suffering, lambda pair: (pair[1].sign, pair[1].likeness, _revision(pair[0])))
@@ -64,6 +69,18 @@ def _pod_symptoms(cluster: Cluster, workload: Workload | Pod, pods: Sequence[Pod
             continue
         group.sort(key=lambda pair: (pair[1].quiet, -(pair[1].status.restart_count if pair[1].status else 0)))
         yield _symptom(workload, tuple(pod for pod, _ in group), group[0][1], len(active))
+
+
+def _sound_successor(
+    cluster: Cluster, workload: Workload | Pod, suffering: list[tuple[Pod, Trouble]]
+) -> Workload | None:
+    """A Deployment's newest ReplicaSet, if its pods are on their way up: the old pods' faults are then mended."""
+    revisions = children_of(cluster, workload) if isinstance(workload, Deployment) else []
+    if len(revisions) < 2 or not revisions[0].knows("metadata.annotations"):
+        return None
+    pods = [pod for pod in pods_of(cluster, revisions[0]) if pod.active]
+    troubled = any(not trouble.quiet and is_controlled_by(pod, revisions[0]) for pod, trouble in suffering)
+    return revisions[0] if pods and not troubled and all(pod.spec.node_name for pod in pods) else None
 
 
 def _failed_again_and_again(cluster: Cluster, failed: list[Pod]) -> bool:

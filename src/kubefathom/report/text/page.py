@@ -78,7 +78,7 @@ class Page:
         self._lines += [(" " * indent + self._painted(line, tone)).rstrip() for line in inert(text).split("\n")]
 
     def command(self, command: str, indent: int = LABEL_WIDTH) -> None:
-        """Never wrapped, so that it can be copied. One of several lines starts at the margin: indenting would alter it."""
+        """Never wrapped, so that it can be copied. Several lines start at the margin: indenting would alter them."""
         self.verbatim(command, "command", 0 if "\n" in command else indent)
 
     def table(self, rows: Sequence[Sequence[str]], indent: int = 2, *, header: bool = False) -> None:
