@@ -47,6 +47,10 @@ _URL_TOKEN = re.compile(r"(://)[A-Za-z0-9_]{20,128}+(?=@)")
 _DSN_PASSWORD = re.compile(r"((?<![\w.-])[\w.-]{1,64}+:)[^\s:]{1,128}(?=@(?:tcp|unix)\()")
 _USER_FLAG = re.compile(r"((?<!\S)(?:-u|--user)[ =][\"']?[A-Za-z][\w.@-]{0,64}+:)(?![$*])[^\s\"']++")
 
+_VARIABLE = re.compile(
+    r"""(\bname"?: ?["']?([\w.-]{1,100}+)["']?,?\s{0,80}+"?value"?: ?)("(?:[^"\\\n]|\\.){0,4096}+"|[^\n]++)"""
+)
+
 _NAME = re.compile(r"(?<![\w.-])([\w.-]{2,100}+)(\\?[\"']?[ \t]{0,40}+(?:=>?|:)[ \t]{0,40}+|[ \t]{1,40}+)")
 _QUOTED = re.compile(r"\\\"([^\"\n]{0,4096}?)\\\"|\"((?:[^\"\\\n]|\\.){0,4096}+)\"|'([^'\n]{0,4096}+)'")
 _BARE = re.compile(r"[\"']?((?:(?:Bearer|Basic|Token|token) )?(?:[^\s\"'&;,]|[&;,](?![\w.-]{1,40}=|\s|$))++)")
@@ -89,7 +93,16 @@ def masked(text: str) -> str:
     text = _SHAPES.sub(MASK, text)
     for pattern in (_PRIVATE_KEY, _AFTER_A_PREFIX, _URL_PASSWORD, _URL_TOKEN, _DSN_PASSWORD, _USER_FLAG):
         text = pattern.sub(_prefix_and_mask, text)
-    return _without_named_values(text) if _HINT.search(text.lower()) else text
+    if not _HINT.search(text.lower()):
+        return text
+    return _without_named_values(_VARIABLE.sub(_masked_variable, text))
+
+
+def _masked_variable(match: re.Match[str]) -> str:
+    """An entry of `env` in a manifest that is itself inside text."""
+    if not looks_secret(match[2]) or _REFERENCE.match(match[3].strip("\"'")):
+        return match[0]
+    return f'{match[1]}"{MASK}"'
 
 
 def _prefix_and_mask(match: re.Match[str]) -> str:

@@ -5,12 +5,15 @@ import contextlib
 import mmap
 import os
 import stat
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO, TypeVar
 
 from kubefathom.sources.files.limits import MIB
 
 Buffer = bytes | mmap.mmap
+T = TypeVar("T")
 MAPPED_FROM = 32 * MIB
+_ITEMS_HELD = 4096
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"),
@@ -27,7 +30,15 @@ def mapped(file: BinaryIO) -> mmap.mmap | None:
     return None
 
 
-def release(data: Buffer) -> None:
+def released_along(data: Buffer, items: Sequence[T]) -> Iterator[T]:
+    """The items, which are views of `data`, without ever holding much of a mapped file in memory."""
+    for start in range(0, len(items), _ITEMS_HELD):
+        _release(data)
+        yield from items[start : start + _ITEMS_HELD]
+    _release(data)
+
+
+def _release(data: Buffer) -> None:
     """Give back the pages of a mapped file. They return from the page cache if they are touched again."""
     if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
         with contextlib.suppress(OSError):

@@ -13,7 +13,7 @@ _DUMP_FILES = re.compile(
 )
 _NAMESPACE = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
 _BUNDLE_FOLDER = "cluster-resources"
-_BUNDLE_SPELLINGS = {"pvcs": "pvc", "pvs": "pv", "resourcequota": "resourcequotas", "ingress": "ingresses"}
+_BUNDLE_SPELLINGS = {"pvcs": "pvc", "pvs": "pv"}
 # Answers about the API and the user's rights, and registry accounts.
 _BUNDLE_EXTRAS = re.compile(r"auth-cani-list|image-pull-secrets|(?:groups|resources|custom-resource-definitions)\b")
 
@@ -30,8 +30,8 @@ class Place:
 
 
 def place_of(parts: Sequence[str]) -> Place:
-    if _BUNDLE_FOLDER in parts[:-1]:
-        return _in_bundle(parts[len(parts) - list(reversed(parts)).index(_BUNDLE_FOLDER) :] or parts[-1:])
+    if bundle_root(parts) is not None:
+        return _in_bundle(parts[len(parts) - list(reversed(parts)).index(_BUNDLE_FOLDER) :])
     if len(parts) > 2 and parts[-1] == "logs.txt" and _NAMESPACE.fullmatch(parts[-3]):
         return Place(log=LogKey(parts[-3], parts[-2]))
     if len(parts) > 1 and _DUMP_FILES.fullmatch(parts[-1]) and _NAMESPACE.fullmatch(parts[-2]):
@@ -41,7 +41,10 @@ def place_of(parts: Sequence[str]) -> Place:
 
 def bundle_root(parts: Sequence[str]) -> str | None:
     """The folder of the support bundle whose cluster resources hold this file."""
-    return "/".join((*parts[: parts.index(_BUNDLE_FOLDER)], "")) if _BUNDLE_FOLDER in parts[:-1] else None
+    # Repositories of manifests use the folder's name too, but for YAML.
+    if _BUNDLE_FOLDER not in parts[:-1] or not parts[-1].endswith((".json", ".log")):
+        return None
+    return "/".join((*parts[: parts.index(_BUNDLE_FOLDER)], ""))
 
 
 def _in_bundle(parts: Sequence[str]) -> Place:

@@ -11,7 +11,7 @@ from msgspec.structs import force_setattr
 from kubefathom.cluster.decoding import MalformedObject, decode_document, decode_json
 from kubefathom.cluster.kinds import model_for
 from kubefathom.cluster.model import ConfigMap, Object, Origin, Other, Secret
-from kubefathom.sources.files.buffers import release, repaired
+from kubefathom.sources.files.buffers import released_along, repaired
 from kubefathom.sources.files.documents import TRUNCATED, Broken, TopLevel
 from kubefathom.sources.files.entries import Entry
 from kubefathom.sources.files.layouts import Place
@@ -21,7 +21,6 @@ HELM_TEMPLATE = "it is a Helm template that was not rendered"
 AWS_API_VERSION = "aws.kubefathom.io/v1"
 
 _HELM_VALUE = re.compile(rb"\{\{[^{}]{0,200}?\.(?:Values|Release|Chart)\.")
-_RELEASE_EVERY = 4096
 _LIST_DEPTH = 8
 
 
@@ -59,9 +58,7 @@ class FileObjects:
         batch = Batch(is_list=not top.is_array, kind=kind, namespace=self._place.namespace)
         stamp = {"apiVersion": top.api_version, "kind": item_kind} if item_kind and not kind else None
         malformed = len(self.malformed)
-        for index, raw in enumerate(top.items or ()):
-            if index % _RELEASE_EVERY == 0:
-                release(self._entry.data)
+        for index, raw in enumerate(released_along(self._entry.data, top.items or ())):
             line = top.item_lines[index] if top.item_lines else top.line
             found = self._decoded(raw, kind, line, stamp, expected=batch.is_list and bool(top.kind))
             if type(found) is Other and found.kind.endswith("List") and not found.name and depth < _LIST_DEPTH:
@@ -69,7 +66,6 @@ class FileObjects:
                 self.add(TopLevel(raw, found.api_version, found.kind, items, line=line), depth + 1)
             elif found:
                 self._keep(found, raw, line, batch)
-        release(self._entry.data)
         self.recognised |= bool(top.kind or kind)
         if top.is_page:
             self.partial[f"the rest of the list in {self._entry.name}"] = "it is only the first page"

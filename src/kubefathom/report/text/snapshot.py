@@ -1,0 +1,19 @@
+"""What `snapshot` prints."""
+
+from kubefathom.report.text.page import Page, Style
+from kubefathom.results.commands import shell
+from kubefathom.results.snapshot import SavedSnapshot
+from kubefathom.wording import counted
+
+
+def render_snapshot(saved: SavedSnapshot, style: Style) -> str:
+    page = Page(style)
+    scope = f" for namespace {saved.namespace}" if saved.namespace else ""
+    contents = f"{counted(saved.objects, 'object')} and {counted(saved.logs, 'log')}"
+    page.heading(f"Saved {contents}{scope} to {saved.file}", "good", "good")
+    page.field("Redacted", "Secret values, and text that looks like a credential. Look it over before you share it.")
+    for number, gap in enumerate(saved.not_checked):
+        page.field("" if number else "Not read", f"{gap.what}: {gap.why}")
+    page.field("Next", "Diagnose it anywhere, without a connection.")
+    page.command(shell("kubefathom", "-f", saved.file, *(("-n", saved.namespace) if saved.namespace else ())))
+    return str(page)
