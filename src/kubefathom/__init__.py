@@ -1,1 +1,40 @@
-"""Names why a Kubernetes workload is not running, mounting, scaling or spreading."""
+"""Names why a Kubernetes workload is not running, mounting, scaling or spreading.
+
+Only the names in `__all__` are public. They load on first use, so that the command starts quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from kubefathom.version import __version__
+
+if TYPE_CHECKING:
+    from kubefathom.api import LoadedCluster, diagnose, load_cluster
+    from kubefathom.cluster.model import Ref
+    from kubefathom.errors import FathomError
+    from kubefathom.results.findings import (
+        Confidence,
+        Diagnosis,
+        Evidence,
+        Finding,
+        Fix,
+        Location,
+        NotChecked,
+        Risk,
+        Severity,
+        Step,
+    )
+
+__all__ = [
+    "Confidence", "Diagnosis", "Evidence", "FathomError", "Finding", "Fix", "LoadedCluster", "Location",
+    "NotChecked", "Ref", "Risk", "Severity", "Step", "__version__", "diagnose", "load_cluster",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in ("errors", "results.findings", "api"):
+            module = importlib.import_module(f"{__name__}.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

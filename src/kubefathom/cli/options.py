@@ -93,6 +93,7 @@ def access_options(*, aws: bool = False) -> Callable[[Command], Command]:
 target_argument = click.argument("target", nargs=-1, metavar="[TARGET]")
 selector_option = click.option("-l", "--selector", metavar="LABELS", help="Only objects with these labels.")
 config_option = click.option("--config", type=_PATH, help="The config file that silences known findings.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask before --apply.")
 fail_on_option = click.option(
     "--fail-on",
     type=click.Choice(["error", "warning", "info", "never"]),

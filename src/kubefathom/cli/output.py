@@ -46,6 +46,15 @@ class Output:
         else:
             write(as_text(result, self.style))
 
+    def preview(self, result: R, as_text: Callable[[R, Style], str]) -> None:
+        """What is about to be done, before the question. With another format on stdout, it goes to stderr."""
+        text = as_text(result, self.style)
+        if self.format == "text":
+            write(f"{text}\n")
+        elif sys.stdin.isatty():
+            terminal().clear()
+            click.echo(text, err=True)
+
 
 def write(text: str, encoding: str | None = None) -> None:
     """To stdout, whatever characters it can take."""

@@ -9,7 +9,7 @@ import click
 
 from kubefathom.errors import InputError
 from kubefathom.report.sanitize import one_line
-from kubefathom.workflows.settings import Observer
+from kubefathom.workflows.settings import Access, Observer
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -37,13 +37,14 @@ class Terminal(Observer):
                 click.echo(_CLEAR_LINE, nl=False, err=True)
                 self._line_in_use = False
 
-    def require_consent_possible(self, yes: bool) -> None:
-        """Call before any work, so that a script without --yes fails at once."""
+    def require_apply_possible(self, access: Access, yes: bool) -> None:
+        """Call before any work, so that an --apply that cannot go ahead fails at once."""
+        if access.files:
+            raise InputError("--apply changes a live cluster, and -f replaces it with files", "Leave out -f.")
         if not yes and not sys.stdin.isatty():
             raise InputError("--apply asks first, and there is no terminal to ask on", "Add --yes.")
 
     def confirm(self, question: str, yes: bool) -> bool:
-        self.require_consent_possible(yes)
         self.clear()
         return yes or click.confirm(one_line(question), err=True)
 

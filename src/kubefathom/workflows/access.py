@@ -84,12 +84,12 @@ class Source:
             self._cluster = Cluster(self.reading)
         return self._cluster
 
-    def read_in_full(self, *kinds: type[Object]) -> Cluster:
+    def read_in_full(self, *kinds: type[Object], namespace: str | None = None) -> Cluster:
         """Every object of these kinds. Raises ClusterError otherwise: for work that must not rest on a part."""
-        cluster = self.read(Listing.of(kind) for kind in kinds)
+        cluster = self.read(Listing.of(kind, namespace) for kind in kinds)
         for kind in kinds:
-            if not cluster.lists(kind):
-                why = cluster.coverage.failure(Listing.of(kind)) or "the input does not hold them all"
+            if not cluster.lists(kind, namespace):
+                why = cluster.coverage.failure(Listing.of(kind, namespace)) or "the input does not hold them all"
                 raise ClusterError(f"{kind.PLURAL} could not be listed in full: {why}")
         return cluster
 

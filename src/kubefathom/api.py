@@ -1,0 +1,53 @@
+"""The Python API: load a cluster, and diagnose it."""
+
+from collections.abc import Iterable
+from os import PathLike, fspath
+
+from kubefathom.cluster.scope import Scope, Target
+from kubefathom.cluster.selectors import parse_selector
+from kubefathom.results.findings import Diagnosis
+from kubefathom.workflows.access import Source
+from kubefathom.workflows.diagnose import run_diagnosis
+from kubefathom.workflows.settings import Access, Observer
+
+
+class LoadedCluster:
+    """A handle to pass to `diagnose`. It has no public attributes."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+
+def load_cluster(
+    *paths: str | PathLike[str],
+    kubeconfig: str | PathLike[str] | None = None,
+    context: str | None = None,
+    extra_paths: Iterable[str | PathLike[str]] = (),
+) -> LoadedCluster:
+    """Read files as `-f` does or, with no paths, connect to a live cluster as kubectl does.
+
+    Raises FathomError if the files cannot be read or the cluster cannot be reached.
+    """
+    access = Access(
+        files=tuple(map(fspath, paths)),
+        with_files=tuple(map(fspath, extra_paths)),
+        kubeconfig=None if kubeconfig is None else fspath(kubeconfig),
+        context=context,
+    )
+    source = Source(access, Observer())
+    source.read()
+    return LoadedCluster(source)
+
+
+def diagnose(
+    cluster: LoadedCluster, target: str | None = None, *, namespace: str | None = None, selector: str | None = None
+) -> Diagnosis:
+    """Diagnose one target, spelled like `deploy/web`, or everything; in one namespace, or in all.
+
+    A live cluster is read afresh each time. Raises FathomError if the target is not there.
+    """
+    source = cluster._source
+    if source.is_live:
+        source.forget()
+    scope = Scope(namespace, Target.parse(*(target or "").split()), parse_selector(selector) if selector else None)
+    return run_diagnosis(source, scope)

@@ -1,0 +1,70 @@
+"""`kubefathom fix`."""
+
+import click
+
+from kubefathom.cli.options import Duration, access_options, config_option, scope_of, yes_option
+from kubefathom.cli.output import Output, output_options
+from kubefathom.cli.terminal import terminal
+from kubefathom.workflows.settings import Access
+
+
+@click.command("fix", short_help="Show a fix as a diff; apply it, or write it into manifests.")
+@click.argument("target", nargs=-1, required=True, metavar="TARGET")
+@access_options(aws=True)
+@click.option("--finding", metavar="ID", help="The finding's id or code. The default is the first.")
+@click.option("--choose", type=int, default=1, metavar="N", help="Which of its fixes. The default is the first.")
+@click.option("--apply", is_flag=True, help="Change the cluster, after a dry run and with an undo record.")
+@click.option("--write", is_flag=True, help="Edit the manifests given with -f or --with.")
+@yes_option
+@click.option(
+    "--wait", type=Duration(), default="2m", show_default=True, help="How long to wait for the finding to go."
+)
+@output_options()
+@config_option
+def command(
+    target: tuple[str, ...],
+    access: Access,
+    finding: str | None,
+    choose: int,
+    apply: bool,
+    write: bool,
+    yes: bool,
+    wait: float,
+    output: Output,
+    config: str | None,
+) -> int:
+    """Show the fix for a target's finding as a diff. Nothing changes without --apply or --write.
+
+    A destructive fix, or one with a step that only a person can take, is printed and never applied.
+
+    \b
+    Examples:
+      kubefathom fix deploy/web                          see the diff
+      kubefathom fix deploy/web --choose 2 --apply       apply its second fix
+      kubefathom fix deploy/web --with k8s/ --write      diagnose live, edit the manifests
+    """
+    from kubefathom.report.text.changes import render_fix, render_outcome, render_proposal
+    from kubefathom.sources.config import read_config
+    from kubefathom.workflows.access import Source
+    from kubefathom.workflows.apply_fix import apply_fix
+    from kubefathom.workflows.fix import propose_fix, write_fix
+
+    if apply and write:
+        raise click.UsageError("--apply changes the cluster and --write changes files: give one of them")
+    if write and not (access.files or access.with_files):
+        raise click.UsageError("--write needs the manifests to edit: give them with -f or --with")
+    if apply:
+        terminal().require_apply_possible(access, yes)
+    source, silences = Source(access, terminal()), read_config(config).silence
+    scope = scope_of(source.namespace, target)
+    report = propose_fix(source, scope, silences, finding, choose)
+    if apply and report.finding:
+        output.preview(report, render_proposal)
+        question = f"Apply this to {source.context.name}?"
+        report = apply_fix(source, scope, silences, report, wait, lambda: terminal().confirm(question, yes))
+        output.show(report, render_outcome)
+        return int(not report.resolved)
+    if write and report.finding:
+        report = write_fix(source, report)
+    output.show(report, render_fix)
+    return int(report.outcome == "refused")

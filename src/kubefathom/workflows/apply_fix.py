@@ -1,0 +1,159 @@
+"""Applies a fix: dry run, undo record, guarded changes, and a second diagnosis."""
+
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from kubefathom.actions import undo_records
+from kubefathom.actions.changes import Operation, cluster_identity, fetch, inverse, perform
+from kubefathom.actions.undo_records import Reversal, UndoRecord
+from kubefathom.cluster.guards import guards_for
+from kubefathom.cluster.model import Document, Node, Pod, PodDisruptionBudget
+from kubefathom.cluster.scope import Scope
+from kubefathom.cluster.silence import Silence
+from kubefathom.cluster.times import format_time
+from kubefathom.errors import ClusterError, FathomError
+from kubefathom.results.changes import FixReport
+from kubefathom.results.findings import Diagnosis, Finding, Severity
+from kubefathom.sources.live.client import ApiClient
+from kubefathom.workflows.access import Source
+from kubefathom.workflows.fix import edits, refusal
+from kubefathom.workflows.waiting import follow
+
+SETTLING_SECONDS = 10
+"""How long a finding must stay away while the new pods are not Ready yet."""
+_OBSERVING_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class _Planned:
+    operation: Operation
+    before: Document | None
+
+
+def apply_fix(
+    source: Source,
+    scope: Scope,
+    silences: Sequence[Silence],
+    report: FixReport,
+    seconds: float,
+    consent: Callable[[], bool],
+) -> FixReport:
+    if why := refusal(report):
+        return replace(report, outcome="refused", detail=why)
+    assert report.fix is not None
+    assert report.finding is not None
+    plan = _plan(source, report)
+    _require_sight(source, scope)
+    client = source.client
+    rehearsed = [_rehearse(client, planned, plan[:position]) for position, planned in enumerate(plan)]
+    if not consent():
+        return replace(report, outcome="declined", detail="Nothing was changed.")
+    record = _new_record(source, report.fix.summary)
+    done: list[Reversal | None] = []
+    for planned, rehearsal in zip(plan, rehearsed, strict=True):
+        _save(record, [*done, rehearsal])
+        try:
+            after = perform(client, planned.operation)
+        except ClusterError as error:
+            # The record keeps this step: a request that timed out may still have been carried out.
+            taken = f"{len(done)} of {len(plan)} steps were taken"
+            return replace(report, outcome="failed", undo_id=record.id, detail=f"{taken}, then {error}")
+        done.append(_reversal(planned, after))
+        _save(record, done)
+        _await_controller(client, planned.operation, after)
+    return _verified(source, scope, silences, replace(report, outcome="applied", undo_id=record.id), seconds)
+
+
+def _plan(source: Source, report: FixReport) -> list[_Planned]:
+    plan = []
+    for step, before, _ in edits(source.read(), report.fix):
+        assert step.object is not None
+        if step.action == "create":
+            plan.append(_Planned(Operation("create", step.object, document=step.body), None))
+            continue
+        before = before or fetch(source.client, step.object)
+        if before is not None and step.action != "manual":
+            patch = step.body if step.action == "patch" else []
+            plan.append(_Planned(Operation(step.action, step.object, guards_for(before, patch), patch), before))
+    return plan
+
+
+def _require_sight(source: Source, scope: Scope) -> None:
+    source.read_in_full(Node)
+    source.read_in_full(Pod, PodDisruptionBudget, namespace=scope.namespace)
+
+
+def _rehearse(client: ApiClient, planned: _Planned, earlier: Sequence[_Planned]) -> Reversal | None:
+    """A server-side dry run, unless the step builds on an earlier one, which a dry run does not leave behind."""
+    ref = planned.operation.object
+    if any(
+        each.operation.object == ref or (each.before is None and each.operation.object.name == ref.namespace)
+        for each in earlier
+    ):
+        return None
+    return _reversal(planned, perform(client, planned.operation, dry_run=True))
+
+
+def _reversal(planned: _Planned, after: Document) -> Reversal | None:
+    undo = inverse(planned.operation, planned.before, after)
+    return undo and Reversal(undo, planned.operation.guards)
+
+
+def _new_record(source: Source, summary: str) -> UndoRecord:
+    now = datetime.now(UTC)
+    record_id = f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}{secrets.token_hex(1)}"
+    context = source.context
+    identity = cluster_identity(source.client)
+    return UndoRecord(
+        undo_records.FORMAT_VERSION, record_id, format_time(now), summary, context.name, context.server, identity, ()
+    )
+
+
+def _save(record: UndoRecord, reversals: Sequence[Reversal | None]) -> None:
+    undo_records.save(replace(record, reversals=tuple(filter(None, reversals))))
+
+
+def _await_controller(client: ApiClient, operation: Operation, after: Document) -> None:
+    """A StatefulSet's pod deleted before the controller has seen the new template comes back with the old one."""
+    if operation.action != "patch" or "observedGeneration" not in after.get("status", {}):
+        return
+    deadline = time.monotonic() + _OBSERVING_SECONDS
+    while time.monotonic() < deadline:
+        current = fetch(client, operation.object)
+        if current is None or current["status"].get("observedGeneration", 0) >= after["metadata"].get("generation", 0):
+            return
+        time.sleep(0.1)
+
+
+def _verified(
+    source: Source, scope: Scope, silences: Sequence[Silence], report: FixReport, seconds: float
+) -> FixReport:
+    assert report.finding is not None
+    mended, last_seen = report.finding.id, time.monotonic()
+
+    def is_done(diagnosis: Diagnosis) -> bool:
+        nonlocal last_seen
+        if any(finding.id == mended for finding in diagnosis.findings):
+            last_seen = time.monotonic()
+            return False
+        return not diagnosis.fails_at(Severity.ERROR) or time.monotonic() - last_seen > SETTLING_SECONDS
+
+    try:
+        remaining = follow(source, scope, silences, seconds, is_done).findings
+    except FathomError as error:
+        return replace(report, detail=f"Applied, but the result could not be checked: {error}")
+    resolved = all(finding.id != mended for finding in remaining)
+    return replace(report, resolved=resolved, remaining=remaining, detail=_verdict(resolved, remaining, seconds))
+
+
+def _verdict(resolved: bool, remaining: Sequence[Finding], seconds: float) -> str:
+    if not resolved:
+        return f"Applied, but the finding was still there after {seconds:g}s."
+    if any(finding.code == "rollout-unfinished" for finding in remaining):
+        return "Applied, and the finding is gone. The new pods are not all Ready yet."
+    return "Applied, and the finding is gone."

@@ -1,0 +1,130 @@
+"""Chooses a finding's fix, and shows it or writes it into manifests."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from kubefathom.actions.manifests import ManifestFile
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Document, Object
+from kubefathom.cluster.patches import applied
+from kubefathom.cluster.scope import Scope
+from kubefathom.cluster.silence import Silence
+from kubefathom.errors import InputError
+from kubefathom.results.changes import FixReport
+from kubefathom.results.findings import Finding, Fix, Risk, Step
+from kubefathom.wording import counted, listed
+from kubefathom.workflows.access import Source
+from kubefathom.workflows.diagnose import run_diagnosis
+from kubefathom.workflows.previews import change_between
+
+Edit = tuple[Step, Document | None, Document | None]
+"""A step, with its object before and after."""
+
+
+def propose_fix(
+    source: Source, scope: Scope, silences: Sequence[Silence], finding_id: str | None, choice: int
+) -> FixReport:
+    """Changes nothing."""
+    findings = run_diagnosis(source, scope, silences).findings
+    if not findings and not finding_id:
+        return FixReport(detail=f"{scope.target} has no finding, so there is nothing to fix.")
+    finding = _chosen(findings, finding_id)
+    if not 1 <= choice <= max(1, len(finding.fixes)):
+        raise InputError(
+            f"finding {finding.id} has {counted(len(finding.fixes), 'fix', 'fixes')}, so there is no number {choice}"
+        )
+    fix = finding.fixes[choice - 1] if finding.fixes else None
+    changes = [
+        change_between(step.object, before, after) for step, before, after in edits(source.read(), fix) if step.object
+    ]
+    others = tuple(other for other in findings if other is not finding)
+    report = FixReport(finding, fix, tuple(changes), "shown", remaining=others)
+    return replace(report, detail=refusal(report) or "")
+
+
+def edits(cluster: Cluster, fix: Fix | None) -> Iterator[Edit]:
+    """The steps that a program can take, each on the result of those before it."""
+    latest: dict[object, Document | None] = {}
+    for step in fix.steps if fix else ():
+        if step.action == "manual" or step.object is None:
+            continue
+        found = cluster.find(step.object)
+        before = latest.get(step.object, found.document() if found and step.action != "create" else None)
+        after = step.body if step.action == "create" else None
+        if step.action == "patch":
+            if before is None:
+                continue
+            after = applied(before, step.body)
+        latest[step.object] = after
+        yield step, before, after
+
+
+def refusal(report: FixReport) -> str | None:
+    """Why only a person may carry this fix out."""
+    fix = report.fix
+    if fix and fix.risk is Risk.DESTRUCTIVE:
+        return "This fix is destructive, so it is only ever printed. Take its steps yourself."
+    if fix is None or not report.changes:
+        return "This fix takes steps that only a person can."
+    last = max(position for position, step in enumerate(fix.steps) if step.action != "manual")
+    if any(step.action == "manual" for step in fix.steps[:last]):
+        return "A step that only a person can take has to come first, so take the steps yourself, in order."
+    if any(change.object.kind == "Secret" for change in report.changes):
+        return "kubefathom never writes a Secret."
+    return None
+
+
+def write_fix(source: Source, report: FixReport) -> FixReport:
+    """Every edit is worked out and checked before any file is touched."""
+    if why := refusal(report):
+        return replace(report, outcome="refused", detail=why)
+    assert report.finding is not None
+    manifests = {found.ref: found for found in source.reading.objects if found.is_manifest}
+    files: dict[str, ManifestFile] = {}
+
+    def file_of(manifest: Object) -> ManifestFile:
+        if manifest.origin.file not in files:
+            files[manifest.origin.file] = ManifestFile.open(manifest.origin.file)
+        return files[manifest.origin.file]
+
+    changes, left = [], []
+    for step, before, after in edits(source.read(), report.fix):
+        assert step.object is not None
+        if after is None:
+            left.append(step.command)
+            continue
+        # A new object joins the file of the workload that needs it.
+        owners = [step.object] if before else [report.finding.subject, *report.finding.affected]
+        manifest = next(filter(None, map(manifests.get, owners)), None)
+        if manifest is None:
+            raise InputError(
+                f"the input holds no manifest of {owners[0]}, and --write never edits a dump",
+                "Add its manifest with -f.",
+            )
+        if before:
+            file_of(manifest).change(manifest, before, after)
+        else:
+            file_of(manifest).add(after)
+        changes.append(change_between(step.object, before, after, manifest.origin.file))
+    if not changes:
+        return replace(report, outcome="refused", detail="This fix only deletes, so there is nothing to write.")
+    for file in files.values():
+        file.save()
+    afterwards = f" Once that is applied, run: {'; '.join(filter(None, left))}" if left else ""
+    return replace(
+        report,
+        changes=tuple(changes),
+        outcome="written",
+        detail=f"Wrote {listed(files)}. The cluster is unchanged.{afterwards}",
+    )
+
+
+def _chosen(findings: Sequence[Finding], wanted: str | None) -> Finding:
+    matches = [
+        finding for finding in findings if wanted is None or wanted == finding.code or finding.id.startswith(wanted)
+    ]
+    if not matches:
+        known = listed((f"{finding.id} ({finding.code})" for finding in findings), 5)
+        raise InputError(f"the target has no finding {wanted!r}", f"It has {known or 'none'}.")
+    return matches[0]
