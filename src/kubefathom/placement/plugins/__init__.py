@@ -1,0 +1,1 @@
+"""kube-scheduler's filters and scores, each vectorised over the nodes."""

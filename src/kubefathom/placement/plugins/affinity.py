@@ -1,0 +1,276 @@
+"""InterPodAffinity: the pod's terms about others, and the terms of others about it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from kubefathom.cluster.cluster import grouped
+from kubefathom.cluster.model import Pod, PodAffinityTerm
+from kubefathom.placement.blockers import AffinityBlocker, AffinityRule, Blocker, Plugin, not_shown
+from kubefathom.placement.columns import Coded, Numbers
+from kubefathom.placement.plugins.base import Filter, Fixed, Points, Scorer, Situation, name_pods, on_every_node
+from kubefathom.placement.profile import MAX_SCORE
+from kubefathom.placement.queries import Query, Role, Term, written_terms
+
+_PLUGIN = Plugin.INTER_POD_AFFINITY
+_REQUIRED_AFFINITY_WEIGHT = 1
+_NO_POD = Query((), frozenset())
+_NAMESPACE_LABELS = "the namespace labels that a pod affinity term selects by"
+
+
+def _query(situation: Situation, terms: Sequence[Term], *, in_doubt: bool = False) -> Query:
+    """The pods that all the terms select; `in_doubt` adds namespaces whose labels are unknown."""
+    if any(term.requirements is None for term in terms):
+        return _NO_POD
+    namespaces: frozenset[str] | None = None
+    for term in terms:
+        if term.namespace_requirements is None:
+            covered = term.namespaces
+        elif term.namespace_requirements:
+            occupied = situation.occupancy.added_namespaces.union(situation.occupancy.census.by_namespace)
+            answers = {name: term.covers(situation.cluster, name) for name in occupied | {situation.pod.namespace}}
+            covered = frozenset(name for name, answer in answers.items() if answer or (in_doubt and answer is None))
+        else:
+            continue
+        namespaces = covered if namespaces is None else namespaces & covered
+    return Query(tuple(each for term in terms for each in term.requirements or ()), namespaces)
+
+
+def _doubtful_pods(situation: Situation, terms: Sequence[Term]) -> Numbers | None:
+    """How many more pods on each node the terms may select; None if there are none."""
+    if not any(term.namespace_requirements for term in terms):
+        return None
+    count = situation.occupancy.count
+    extra = count(_query(situation, terms, in_doubt=True)) - count(_query(situation, terms))
+    return extra if extra.any() else None
+
+
+def _where(column: Coded[str], key: str, slot: int) -> str:
+    return f"{key}={column.value(slot)}"
+
+
+class AffinityFilter(Filter):
+    """Every term's domain must hold a pod that all the terms select."""
+
+    plugin = _PLUGIN
+
+    def __init__(self, situation: Situation, terms: list[tuple[Term, PodAffinityTerm, int]]) -> None:
+        table, bare = situation.table, [term for term, _, _ in terms]
+        self._terms, query = terms, _query(situation, bare)
+        self._columns = [table.label(term.topology_key) for term in bare]
+        self._hidden = [table.hides_label(term.topology_key) for term in bare]
+        matches = situation.occupancy.count(query)
+        self._anywhere = bool(matches.any())
+        self._near = [column.shared(matches) > 0 for column in self._columns]
+        self._selects_itself = query.matches(situation.pod)
+        self._unknown = None
+        if _doubtful_pods(situation, bare) is not None or any(
+            term.selects(situation.cluster, situation.pod) is None for term in bare
+        ):
+            self._unknown = _NAMESPACE_LABELS
+        elif any((hidden & (matches > 0)).any() for hidden in self._hidden):
+            self._unknown = "the labels of the nodes that hold the pods which it must be near"
+        elif any(not pod.knows("metadata.labels") for pod in situation.occupancy.census.partly_shown):
+            self._unknown = "the labels of every pod that it may need to be near"
+        self._judge()
+
+    def _judge(self) -> None:
+        # The first of a group that wants to be together may go wherever the keys exist.
+        first = self._selects_itself and not any(near.any() for near in self._near)
+        self._unmet = [
+            ~(column.present if first else near) for column, near in zip(self._columns, self._near, strict=True)
+        ]
+        self._doubt = [
+            hidden | (column.present & ~near if self._unknown else False)
+            for column, hidden, near in zip(self._columns, self._hidden, self._near, strict=True)
+        ]
+        self.fails = np.any([unmet & ~doubt for unmet, doubt in zip(self._unmet, self._doubt, strict=True)], axis=0)
+        self.unsure = np.any(self._doubt, axis=0)
+
+    def assume(self, slot: int) -> None:
+        if self._selects_itself and not all(near[slot] for near in self._near):
+            self._near = [near | column.peers(slot) for column, near in zip(self._columns, self._near, strict=True)]
+            self._judge()
+
+    def blockers(self, slot: int) -> Iterator[Blocker]:
+        for (term, written, index), column, unmet, doubt in zip(
+            self._terms, self._columns, self._unmet, self._doubt, strict=True
+        ):
+            if doubt[slot]:
+                yield not_shown(_PLUGIN, self._unknown or "the node's labels")
+            elif unmet[slot]:
+                key, domain = term.topology_key, column.value(slot)
+                wanted = " and ".join(dict.fromkeys(str(each) for each, _, _ in self._terms))
+                if domain is None:
+                    found = "the node has no such label"
+                else:
+                    found = f"{_where(column, key, slot)} has none" if self._anywhere else "no node has one"
+                detail = f"pod affinity needs a pod matching {wanted} in the same {key}: {found}"
+                yield AffinityBlocker(
+                    _PLUGIN, detail, rule=AffinityRule.AFFINITY, term=written, index=index, domain=domain
+                )
+
+
+class _ConflictFilter(Filter):
+    """One anti-affinity term keeps the pod out of every domain that holds a conflicting pod."""
+
+    plugin = _PLUGIN
+
+    def __init__(
+        self, situation: Situation, term: Term, conflicts: Numbers, is_conflict: Callable[[Pod], object]
+    ) -> None:
+        self._situation, self._term, self._is_conflict = situation, term, is_conflict
+        self._column = situation.table.label(term.topology_key)
+        self.fails = self._column.shared(conflicts) > 0
+        for slot, nominees in situation.nominees.items():
+            self.fails[slot] |= self._column.value(slot) is not None and any(map(is_conflict, nominees))
+        hidden = situation.table.hides_label(term.topology_key)
+        if hidden.any() and conflicts.any():
+            self.unsure = hidden | (self._column.present & conflicts[hidden].any())
+
+    def _conflicting(self) -> list[Pod]:
+        raise NotImplementedError
+
+    def _blocker(self, slot: int, pods: tuple[Pod, ...]) -> Blocker:
+        raise NotImplementedError
+
+    @cached_property
+    def _by_domain(self) -> dict[str | None, list[Pod]]:
+        return grouped(self._conflicting(), lambda pod: self._column.value(self._situation.occupancy.slot_of(pod)))
+
+    def blockers(self, slot: int) -> list[Blocker]:
+        if not self.fails[slot]:
+            return [not_shown(_PLUGIN, f"every node's {self._term.topology_key} label")]
+        nominees = filter(self._is_conflict, self._situation.nominees.get(slot, ()))
+        return [self._blocker(slot, (*self._by_domain.get(self._column.value(slot), ()), *nominees))]
+
+
+class OwnRefusalFilter(_ConflictFilter):
+    def __init__(self, situation: Situation, term: Term, written: PodAffinityTerm, index: int) -> None:
+        self._written, self._index, self._query = written, index, _query(situation, [term])
+        self._refuses_copies = self._query.matches(situation.pod)
+        super().__init__(
+            situation, term, situation.occupancy.count(self._query), lambda pod: term.selects(situation.cluster, pod)
+        )
+
+    def assume(self, slot: int) -> None:
+        # This also stands for the copy's own term, which refuses the same domain.
+        if self._refuses_copies:
+            self.fails |= self._column.peers(slot)
+
+    def _conflicting(self) -> list[Pod]:
+        return self._situation.occupancy.matching(self._query)
+
+    def _blocker(self, slot: int, pods: tuple[Pod, ...]) -> Blocker:
+        key = self._term.topology_key
+        detail = (
+            f"pod anti-affinity forbids a pod matching {self._term} in the same {key}: "
+            f"{_where(self._column, key, slot)} has {name_pods(pods, self._situation.pod)}"
+        )
+        return AffinityBlocker(
+            _PLUGIN,
+            detail,
+            rule=AffinityRule.ANTI_AFFINITY,
+            term=self._written,
+            index=self._index,
+            domain=self._column.value(slot),
+            pods=pods,
+        )
+
+
+class TheirRefusalFilter(_ConflictFilter):
+    def __init__(self, situation: Situation, term: Term) -> None:
+        terms = situation.occupancy.census.terms
+        super().__init__(situation, term, situation.occupancy.count_with(terms, term), lambda pod: term in terms(pod))
+
+    def _conflicting(self) -> list[Pod]:
+        occupancy = self._situation.occupancy
+        return occupancy.pods_with(occupancy.census.terms, self._term)
+
+    def _blocker(self, slot: int, pods: tuple[Pod, ...]) -> Blocker:
+        key = self._term.topology_key
+        written, index = next((written, index) for term, written, index in written_terms(pods[0]) if term == self._term)
+        detail = (
+            f"another pod's anti-affinity forbids a pod matching {self._term} in the same {key}: "
+            f"{_where(self._column, key, slot)} has {name_pods(pods, self._situation.pod)}"
+        )
+        return AffinityBlocker(
+            _PLUGIN,
+            detail,
+            rule=AffinityRule.THEIR_ANTI_AFFINITY,
+            term=written,
+            index=index,
+            domain=self._column.value(slot),
+            pods=pods,
+        )
+
+
+def _in_doubt(situation: Situation, term: Term, pods: Numbers) -> Filter:
+    near = situation.table.label(term.topology_key).shared(pods) > 0
+    return Fixed(_PLUGIN, situation.table.everywhere(False), near, lambda _: [not_shown(_PLUGIN, _NAMESPACE_LABELS)])
+
+
+def affinity_filters(situation: Situation) -> Iterator[Filter]:
+    pod, occupancy, census = situation.pod, situation.occupancy, situation.occupancy.census
+    own = list(written_terms(pod))
+    if not own and not (pod.knows("spec.affinity.podAffinity") and pod.knows("spec.affinity.podAntiAffinity")):
+        yield on_every_node(situation.table, not_shown(_PLUGIN, "the pod's affinity to other pods"))
+    if needs := [each for each in own if each[0].role is Role.NEEDS]:
+        yield AffinityFilter(situation, needs)
+    for term, written, index in own:
+        if term.role is Role.REFUSES:
+            yield OwnRefusalFilter(situation, term, written, index)
+            if (doubtful := _doubtful_pods(situation, [term])) is not None:
+                yield _in_doubt(situation, term, doubtful)
+    nominated = [term for nominees in situation.nominees.values() for each in nominees for term in census.terms(each)]
+    for term in dict.fromkeys(census.terms_about(pod) + nominated):
+        if term.role is Role.REFUSES:
+            if selects := term.selects(situation.cluster, pod):
+                yield TheirRefusalFilter(situation, term)
+            elif selects is None:
+                yield _in_doubt(situation, term, occupancy.count_with(census.terms, term))
+
+
+class AffinityScorer(Scorer):
+    plugin = _PLUGIN
+
+    def __init__(self, situation: Situation) -> None:
+        pod, occupancy, table, census = situation.pod, situation.occupancy, situation.table, situation.occupancy.census
+        self.weights = np.zeros(len(table))
+        self.per_copy: list[tuple[Coded[str], int]] = []
+        for term in census.terms(pod):
+            column = table.label(term.topology_key)
+            if term.role is Role.PREFERS:
+                self.weights += term.weight * column.shared(occupancy.count(_query(situation, [term])))
+            if term.role is not Role.REFUSES and term.selects(situation.cluster, pod):
+                # A preference counts twice between copies: the newcomer's for the copy, and the copy's for it.
+                self.per_copy.append((column, 2 * term.weight if term.role is Role.PREFERS else _pull(term)))
+        for term in census.terms_about(pod):
+            if term.role is not Role.REFUSES and term.selects(situation.cluster, pod):
+                carriers = occupancy.count_with(census.terms, term)
+                self.weights += _pull(term) * table.label(term.topology_key).shared(carriers)
+
+    def assume(self, slot: int) -> None:
+        for column, weight in self.per_copy:
+            self.weights[column.peers(slot)] += weight
+
+    def points(self, slots: Numbers) -> Points | float:
+        raw = self.weights[slots]
+        lowest, highest = raw.min(), raw.max()
+        if lowest == highest:
+            return 0.0
+        raw -= lowest
+        raw /= highest - lowest
+        raw *= MAX_SCORE
+        return np.floor(raw, out=raw)
+
+
+def _pull(term: Term) -> int:
+    return term.weight if term.role is Role.PREFERS else _REQUIRED_AFFINITY_WEIGHT
+
+
+def affinity_scorers(situation: Situation) -> Iterator[Scorer]:
+    scorer = AffinityScorer(situation)
+    if scorer.per_copy or scorer.weights.any():
+        yield scorer

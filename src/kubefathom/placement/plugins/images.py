@@ -1,0 +1,45 @@
+"""ImageLocality."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kubefathom.placement.blockers import Plugin
+from kubefathom.placement.columns import Numbers
+from kubefathom.placement.plugins.base import Points, Scorer, Situation
+from kubefathom.placement.profile import MAX_SCORE
+
+_MEBIBYTE = 1024 * 1024
+_WORTHLESS_BELOW = 23 * _MEBIBYTE
+_FULL_MARKS_PER_CONTAINER = 1000 * _MEBIBYTE
+
+
+class ImageScorer(Scorer):
+    """Favours nodes that hold the pod's images, the more so the larger and the more widely held they are."""
+
+    plugin = Plugin.IMAGE_LOCALITY
+
+    def __init__(self, held: Numbers, containers: int) -> None:
+        ceiling = _FULL_MARKS_PER_CONTAINER * containers
+        above = np.clip(held, _WORTHLESS_BELOW, ceiling) - _WORTHLESS_BELOW
+        self._points = (MAX_SCORE * above // (ceiling - _WORTHLESS_BELOW)).astype(float)
+
+    def points(self, slots: Numbers) -> Points:
+        return self._points[slots]
+
+
+def image_scorers(situation: Situation) -> Iterator[Scorer]:
+    table, alive, containers = situation.table, situation.alive, situation.pod.spec.all_containers
+    held = np.zeros(len(table), np.int64)
+    for container in containers:
+        holders, sizes = table.holders_of(_with_tag(container.image))
+        present = alive[holders]
+        if count := int(present.sum()):
+            # The scheduler keeps one size for an image: that of the first node it heard of.
+            held[holders] += int(sizes[present][0] * (count / np.count_nonzero(alive)))
+    if held.any():
+        yield ImageScorer(held, len(containers))
+
+
+def _with_tag(image: str) -> str:
+    return image if image.rfind(":") > image.rfind("/") else f"{image}:latest"

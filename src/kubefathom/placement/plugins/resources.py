@@ -1,0 +1,147 @@
+"""NodeResourcesFit, as a filter and as a score, and NodeResourcesBalancedAllocation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kubefathom.cluster.quantity import format_amount
+from kubefathom.placement.blockers import Blocker, Plugin, ResourceBlocker, not_shown
+from kubefathom.placement.columns import NOT_SHOWN, Numbers
+from kubefathom.placement.footprints import HIDDEN_REQUESTS, PODS, SCORED_CPU, SCORED_MEMORY, scored_requests
+from kubefathom.placement.plugins.base import Filter, Points, Scorer, Situation, name_pods, on_every_node
+from kubefathom.placement.profile import MAX_SCORE, Scoring
+
+_NATIVE = (PODS, "cpu", "memory", "ephemeral-storage")
+
+
+def _is_checked(resource: str) -> bool:
+    return resource in _NATIVE or "/" in resource or resource.startswith(("hugepages-", "attachable-volumes-"))
+
+
+class ResourceFilter(Filter):
+    plugin = Plugin.NODE_RESOURCES_FIT
+
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+        table, occupancy = situation.table, situation.occupancy
+        demand = occupancy.census.demand(situation.pod)
+        self._requests = {resource: value for resource, value in demand.items() if _is_checked(resource)}
+        self._free = {name: table.allocatable(name) - occupancy.requested(name) for name in self._requests}
+        for slot, nominees in situation.nominees.items():
+            for nominee in nominees:
+                for resource, value in occupancy.census.demand(nominee).items():
+                    if resource in self._free:
+                        self._free[resource][slot] -= value
+        self._shown = {resource: table.allocatable(resource) != NOT_SHOWN for resource in self._requests}
+        self._hides_use = (occupancy.requested(HIDDEN_REQUESTS) > 0) & (len(self._requests) > 1)
+        self.fails, self.unsure = table.everywhere(False), self._hides_use.copy()
+        for resource, value in self._requests.items():
+            self.fails |= (self._free[resource] < value) & self._shown[resource]
+            self.unsure |= ~self._shown[resource]
+
+    def assume(self, slot: int) -> None:
+        for resource, value in self._requests.items():
+            free = self._free[resource]
+            free[slot] = left = free.item(slot) - value
+            if left < value and self._shown[resource][slot]:
+                self.fails[slot] = True
+
+    def blockers(self, slot: int) -> list[Blocker]:
+        blockers: list[Blocker] = [
+            self._shortfall(slot, resource)
+            for resource, value in self._requests.items()
+            if self._shown[resource][slot] and self._free[resource][slot] < value
+        ]
+        if not all(shown[slot] for shown in self._shown.values()):
+            blockers.append(not_shown(self.plugin, "the node's allocatable resources"))
+        if self._hides_use[slot]:
+            blockers.append(not_shown(self.plugin, "the requests of every pod on the node"))
+        return blockers
+
+    def _shortfall(self, slot: int, resource: str) -> Blocker:
+        situation = self._situation
+        requested, free = self._requests[resource], max(0, self._free[resource].item(slot))
+        allocatable = situation.table.allocatable(resource).item(slot)
+        wanted, left, total = (format_amount(resource, value) for value in (requested, free, allocatable))
+        if resource == PODS:
+            detail = f"too many pods: all {total} places are taken"
+        elif not allocatable:
+            detail = f"no {resource} on the node: the pod requests {wanted}"
+        elif requested > allocatable:
+            detail = f"too small for {wanted} {resource}: {total} is allocatable in all"
+        else:
+            detail = f"less than {wanted} {resource} free: {left} of {total} is left"
+        if nominees := situation.nominees.get(slot):
+            detail += f", counting nominated {name_pods(nominees, situation.pod)}"
+        return ResourceBlocker(
+            self.plugin, detail, resource=resource, requested=requested, free=free, allocatable=allocatable
+        )
+
+
+def resource_filters(situation: Situation) -> Iterator[Filter]:
+    yield ResourceFilter(situation)
+    if HIDDEN_REQUESTS in situation.occupancy.census.demand(situation.pod):
+        yield on_every_node(situation.table, not_shown(Plugin.NODE_RESOURCES_FIT, "the pod's requests"))
+
+
+class _LoadScorer(Scorer):
+    """A score of each node's own CPU and memory, with the pod added. Rows are the two resources."""
+
+    def __init__(self, situation: Situation, columns: tuple[str, str], incoming: list[int]) -> None:
+        table, occupancy = situation.table, situation.occupancy
+        demand = occupancy.census.demand(situation.pod)
+        self._allocatable = np.array([table.allocatable("cpu"), table.allocatable("memory")])
+        self._used = np.array(
+            [occupancy.requested(name) + value for name, value in zip(columns, incoming, strict=True)]
+        )
+        self._step = np.array([[demand.get(name, 0)] for name in columns])
+        self._points = self._score(self._used, self._allocatable)
+        self._copies: dict[int, int] = {}
+        self._after_copies: dict[int, Points] = {}
+
+    def _score(self, used: Numbers, allocatable: Numbers) -> Points:
+        raise NotImplementedError
+
+    def points(self, slots: Numbers) -> Points:
+        return self._points[slots]
+
+    def assume(self, slot: int) -> None:
+        # Scoring every node with one more copy costs little more than scoring one, and serves them all in turn.
+        copies = self._copies[slot] = self._copies.get(slot, 0) + 1
+        if copies not in self._after_copies:
+            self._after_copies[copies] = self._score(self._used + copies * self._step, self._allocatable)
+        self._points[slot] = self._after_copies[copies][slot]
+
+
+class AllocationScorer(_LoadScorer):
+    plugin = Plugin.NODE_RESOURCES_FIT
+
+    def __init__(self, situation: Situation) -> None:
+        self._packs = situation.scoring is Scoring.MOST_ALLOCATED
+        requests = scored_requests(situation.pod.spec)
+        super().__init__(situation, (SCORED_CPU, SCORED_MEMORY), [requests.get("cpu", 0), requests.get("memory", 0)])
+
+    def _score(self, used: Numbers, allocatable: Numbers) -> Points:
+        offered = allocatable > 0
+        used = np.minimum(used, allocatable)
+        shares = (used if self._packs else allocatable - used) * MAX_SCORE // np.maximum(allocatable, 1) * offered
+        points: Points = np.floor(shares.sum(axis=0) / np.maximum(offered.sum(axis=0), 1))
+        return points
+
+
+class BalanceScorer(_LoadScorer):
+    plugin = Plugin.BALANCED_ALLOCATION
+
+    def _score(self, used: Numbers, allocatable: Numbers) -> Points:
+        cpu, memory = np.minimum(used / np.maximum(allocatable, 1), 1)
+        deviation = np.abs((cpu - memory) / 2) * (allocatable > 0).all(axis=0)
+        points: Points = np.floor((1 - deviation) * MAX_SCORE)
+        return points
+
+
+def resource_scorers(situation: Situation) -> Iterator[Scorer]:
+    yield AllocationScorer(situation)
+    demand = situation.occupancy.census.demand(situation.pod)
+    requests = [demand.get("cpu", 0), demand.get("memory", 0)]
+    if any(requests):
+        yield BalanceScorer(situation, ("cpu", "memory"), requests)

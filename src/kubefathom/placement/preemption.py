@@ -1,0 +1,140 @@
+"""DefaultPreemption: where evicting pods of lower priority would make room, and which pods those would be."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Pod, PodDisruptionBudget
+from kubefathom.cluster.selectors import requirements_of, selects
+from kubefathom.placement.blockers import Plugin
+from kubefathom.placement.cycle import Cycle, has_other_scheduler
+from kubefathom.placement.occupancy import key_of
+from kubefathom.placement.plugins.affinity import AffinityFilter
+from kubefathom.placement.plugins.base import Situation
+
+_MOST_CANDIDATES = 100
+_CURABLE = (
+    Plugin.NODE_PORTS,
+    Plugin.NODE_RESOURCES_FIT,
+    Plugin.VOLUME_RESTRICTIONS,
+    Plugin.NODE_VOLUME_LIMITS,
+    Plugin.POD_TOPOLOGY_SPREAD,
+    Plugin.INTER_POD_AFFINITY,
+)
+_NOT_STARTED = "9999"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    node: str
+    victims: tuple[Pod, ...]
+    """The most important first."""
+    budget_violations: int
+    """How many of the victims a PodDisruptionBudget protects. Preemption avoids them, but only if it can."""
+
+
+@dataclass(frozen=True)
+class Preemption:
+    candidates: tuple[Candidate, ...]
+    """In the scheduler's order of preference. Like the scheduler, the search stops after 100."""
+
+    @property
+    def node(self) -> str:
+        return self.candidates[0].node
+
+    @property
+    def victims(self) -> tuple[Pod, ...]:
+        return self.candidates[0].victims
+
+
+def find_preemption(cycle: Cycle) -> Preemption | None:
+    situation, pod = cycle.situation, cycle.situation.pod
+    priority = _priority(pod)
+    if pod.spec.preemption_policy == "Never" or pod.spec.node_name or has_other_scheduler(pod):
+        return None
+    if priority <= situation.occupancy.lowest_priority:
+        return None
+    hopeless = ~situation.alive
+    for each in cycle.filters:
+        if each.plugin not in _CURABLE or isinstance(each, AffinityFilter):
+            hopeless |= each.fails
+    candidates = []
+    for slot in np.flatnonzero(~hopeless).tolist():
+        if candidate := _candidate(situation, slot):
+            candidates.append(candidate)
+            if len(candidates) == _MOST_CANDIDATES:
+                break
+    # The last tie-break prefers the latest start, so it is a stable sort of its own.
+    candidates.sort(key=lambda candidate: _start(candidate.victims[0]), reverse=True)
+    return Preemption(tuple(sorted(candidates, key=_harm))) if candidates else None
+
+
+def _candidate(situation: Situation, slot: int) -> Candidate | None:
+    name = situation.table.names[slot]
+    residents = situation.occupancy.pods_on(name)
+    lower = sorted((pod for pod in residents if _priority(pod) < _priority(situation.pod)), key=_importance)
+    if not lower or not _has_room(situation, slot, lower) or not _fits_without(situation, slot, lower):
+        return None
+    protected = _protected(situation.cluster, lower)
+    victims = list(lower)
+    for pod in [*protected, *(pod for pod in lower if pod not in protected)]:
+        others = [victim for victim in victims if victim is not pod]
+        if others and _has_room(situation, slot, others) and _fits_without(situation, slot, others):
+            victims = others
+    return Candidate(name, tuple(victims), sum(pod in protected for pod in victims))
+
+
+def _has_room(situation: Situation, slot: int, evicted: Sequence[Pod]) -> bool:
+    """A quick refusal, by CPU and memory alone."""
+    occupancy, demand = situation.occupancy, situation.occupancy.census.demand
+    freed = [demand(pod) for pod in evicted]
+    return all(
+        situation.table.allocatable(name)[slot] - occupancy.requested(name)[slot] + sum(d.get(name, 0) for d in freed)
+        >= wanted
+        for name, wanted in demand(situation.pod).items()
+        if name in ("cpu", "memory")
+    )
+
+
+def _fits_without(situation: Situation, slot: int, evicted: Iterable[Pod]) -> bool:
+    occupancy = situation.occupancy.fork()
+    for pod in evicted:
+        occupancy.remove(key_of(pod))
+    cycle = Cycle(replace(situation, occupancy=occupancy, caveats=[]))
+    return not (cycle.failed()[slot] or cycle.unsure()[slot])
+
+
+def _protected(cluster: Cluster, pods: Sequence[Pod]) -> list[Pod]:
+    """Those whose eviction, after that of the ones before, would overdraw a budget."""
+    left: dict[PodDisruptionBudget, int] = {}
+    protected = []
+    for pod in pods:
+        overdrawn = False
+        for budget in cluster.all(PodDisruptionBudget, pod.namespace):
+            selector = budget.spec.selector
+            if pod.labels and selector and requirements_of(selector) and selects(selector, pod.labels):
+                left[budget] = left.get(budget, budget.status.disruptions_allowed) - 1
+                overdrawn |= left[budget] < 0
+        if overdrawn:
+            protected.append(pod)
+    return protected
+
+
+def _priority(pod: Pod) -> int:
+    return pod.spec.priority or 0
+
+
+def _start(pod: Pod) -> str:
+    return pod.status.start_time or _NOT_STARTED
+
+
+def _importance(pod: Pod) -> tuple[int, str]:
+    return -_priority(pod), _start(pod)
+
+
+def _harm(candidate: Candidate) -> tuple[int, int, int, int]:
+    priorities = [_priority(pod) for pod in candidate.victims]
+    # The offset makes every priority positive, so that one more victim never lowers the sum.
+    return candidate.budget_violations, max(priorities), sum(value + 2**31 for value in priorities), len(priorities)

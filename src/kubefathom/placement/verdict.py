@@ -1,0 +1,135 @@
+"""The scheduler's answer for one pod on every node."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from kubefathom.cluster.model import Pod
+from kubefathom.placement.blockers import Blocker, Plugin
+from kubefathom.placement.caveats import caveats_for
+from kubefathom.placement.columns import Mask, Numbers
+from kubefathom.placement.cycle import Cycle
+from kubefathom.placement.plugins.base import Points
+from kubefathom.placement.preemption import Preemption, find_preemption
+
+
+class Verdict:
+    """Later changes to the Placement do not alter it. Names and masks follow the order of its `nodes`.
+
+    Only the filters have run at first: scores, blockers and preemption are worked out when asked for.
+    """
+
+    def __init__(self, cycle: Cycle) -> None:
+        self._cycle = cycle
+        self._table, self._alive = cycle.situation.table, cycle.situation.alive
+        self._failed = cycle.failed()
+        self._unsure = cycle.unsure() & ~self._failed
+        self._feasible = np.flatnonzero(~(self._failed | self._unsure))
+
+    @property
+    def pod(self) -> Pod:
+        """As it was judged."""
+        return self._cycle.situation.pod
+
+    @cached_property
+    def feasible(self) -> list[str]:
+        """The nodes that it surely fits."""
+        return self._names(self._feasible)
+
+    @cached_property
+    def uncertain(self) -> list[str]:
+        """The nodes that nothing known rules out, but whose answer the input hides."""
+        return self._names(np.flatnonzero(self._unsure))
+
+    @property
+    def schedulable(self) -> bool | None:
+        """Whether it fits any node; None when that cannot be told. Cheaper than `feasible`."""
+        return True if len(self._feasible) else None if self._unsure.any() else False
+
+    def fits(self, name: str) -> bool | None:
+        """None when it cannot be told, or no such node was read."""
+        slot = self._table.slots.get(name)
+        return None if slot is None or self._unsure[slot] else not self._failed[slot]
+
+    @cached_property
+    def best(self) -> list[str]:
+        """The nodes among which the scheduler would choose at random: those tied for the top score.
+
+        A pod that is nominated for a node which it fits goes there, unscored.
+        """
+        if self.fits(nominated := self.pod.status.nominated_node_name):
+            return [nominated]
+        if len(self._feasible) < 2:
+            return self.feasible
+        return self._names(self._feasible[self._totals == self._totals.max()])
+
+    def score(self, name: str) -> int | None:
+        """The weighted sum of all plugins' scores; None unless the pod fits the node."""
+        return int(self._totals[self._rank(name)]) if self.fits(name) else None
+
+    def score_parts(self, name: str) -> dict[Plugin, int]:
+        """The weighted score from each plugin that has a say; empty unless the pod fits the node."""
+        if not self.fits(name):
+            return {}
+        rank = self._rank(name)
+        return {
+            plugin: int(points[rank] if isinstance(points, np.ndarray) else points)
+            for plugin, points in self._points.items()
+        }
+
+    def blockers(self, name: str) -> list[Blocker]:
+        """Everything that keeps the pod off the node or leaves it in doubt, in the order of the scheduler's filters."""
+        if (slot := self._table.slots.get(name)) is None:
+            return []
+        found: dict[tuple[Plugin, str], Blocker] = {}
+        for each in self._cycle.filters:
+            if each.fails[slot] or (each.unsure is not None and each.unsure[slot]):
+                for blocker in each.blockers(slot):
+                    found.setdefault((blocker.plugin, blocker.detail), blocker)
+        return list(found.values())
+
+    @cached_property
+    def failing(self) -> Mapping[Plugin, Mask]:
+        """For each plugin that surely rules out some node, which nodes."""
+        return self._by_plugin([(each.plugin, each.fails) for each in self._cycle.filters])
+
+    @cached_property
+    def doubting(self) -> Mapping[Plugin, Mask]:
+        """For each plugin that cannot answer for some node, which nodes."""
+        filters = self._cycle.filters
+        return self._by_plugin(
+            [(each.plugin, each.unsure & ~each.fails) for each in filters if each.unsure is not None]
+        )
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """Sentences on what is not modelled or not known, and could change the answer."""
+        return caveats_for(self._cycle.situation, len(self._feasible))
+
+    @cached_property
+    def preemption(self) -> Preemption | None:
+        """Where evicting pods of lower priority would make room; None if nowhere, or if the pod fits or may fit."""
+        return find_preemption(self._cycle) if self.schedulable is False else None
+
+    @cached_property
+    def _points(self) -> dict[Plugin, Points | float]:
+        return self._cycle.points(self._feasible)
+
+    @cached_property
+    def _totals(self) -> Points:
+        return sum(self._points.values(), np.zeros(len(self._feasible)))
+
+    def _rank(self, name: str) -> int:
+        return int(self._feasible.searchsorted(self._table.slots[name]))
+
+    def _names(self, slots: Numbers) -> list[str]:
+        names = self._table.names
+        return [names[slot] for slot in slots.tolist()]
+
+    def _by_plugin(self, masks: list[tuple[Plugin, Mask]]) -> dict[Plugin, Mask]:
+        merged: dict[Plugin, Mask] = {}
+        for plugin, mask in masks:
+            if (present := mask[self._alive]).any():
+                merged[plugin] = merged.get(plugin, False) | present
+        return merged
