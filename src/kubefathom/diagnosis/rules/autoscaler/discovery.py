@@ -1,0 +1,156 @@
+"""The autoscaler does not know of the groups that it should scale."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kubefathom.cluster.model import ConfigMap, Node
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.autoscaler.edits import add_flag, rewrite_flag, set_region, tag_group
+from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready, quoted, running_log
+from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG, ENABLED_TAG, StaticGroup
+from kubefathom.platforms.autoscaler.installation import Autoscaler, autoscaler_of
+from kubefathom.platforms.autoscaler.rights import discovery_tags
+from kubefathom.platforms.autoscaler.status import status_of
+from kubefathom.platforms.distribution import distribution_of
+from kubefathom.platforms.fargate import is_fargate_node
+from kubefathom.platforms.messages import autoscaler as messages
+from kubefathom.platforms.node_groups import NodeGroup, node_groups
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+from kubefathom.wording import listed
+
+_TAG_VALUES = {ENABLED_TAG: "true"}
+
+
+@rule("autoscaler-finds-no-groups")
+def autoscaler_finds_no_groups(inquiry: Inquiry, autoscaler: Autoscaler, waiting: Waiting | None) -> Cause | None:
+    """cluster-autoscaler runs, and has no node group to scale.
+
+    Auto-discovery takes only the Auto Scaling groups in its region that carry every tag in
+    `--node-group-auto-discovery`. One wrong letter in the cluster's name matches nothing, and that is no error to
+    it: it logs `no node group config` for each node, and a Pending pod's event gives no reason at all.
+
+    Correct the flag, or tag the groups. `--aws` shows which tag each group lacks.
+    """
+    evidence = list(_signs_of_no_groups(inquiry, autoscaler, waiting))
+    if not evidence or not autoscaler.is_on_aws:
+        return None
+    inquiry.aws("AutoScalingGroup")
+    why, fix, is_proven = _why_none(inquiry, autoscaler)
+    return Cause(
+        subject=autoscaler.workload.ref,
+        summary=f"The autoscaler, {autoscaler.workload.ref}, has found no node groups: {why}.",
+        confidence=Confidence.CONFIRMED if is_proven else Confidence.LIKELY,
+        evidence=evidence,
+        fixes=[fix],
+        ruled_out=["Raising a group's maximum: the autoscaler does not know the group."],
+    )
+
+
+@survey()
+def autoscaler_has_nothing_to_scale(inquiry: Inquiry) -> Iterator[Cause]:
+    autoscaler = autoscaler_of(inquiry.cluster)
+    if autoscaler is None or not inquiry.focus.covers(autoscaler.workload.ref):
+        return
+    if any(pod.ready for pod in autoscaler.pods) and not fault_while_ready(inquiry, autoscaler):
+        inquiry.get(ConfigMap, *autoscaler.status_config_map)
+        cause = autoscaler_finds_no_groups(inquiry, autoscaler, None)
+        if cause and (cause.confidence is Confidence.CONFIRMED or len(cause.evidence) > 1):
+            symptom = "Ready, but it has nothing to scale"
+            yield replace(cause, severity=Severity.WARNING, affected=(autoscaler.workload.ref,), symptom=symptom)
+
+
+def _signs_of_no_groups(inquiry: Inquiry, autoscaler: Autoscaler, waiting: Waiting | None) -> Iterator[Evidence]:
+    cluster = inquiry.cluster
+    status = waiting.status if waiting else status_of(cluster)
+    if status and status.groups:
+        return
+    if status and not status.is_initializing:
+        yield Evidence(status.source, "lists no node groups")
+    unknown = {match["node"]: match.string for match in messages.NO_GROUP_CONFIG.each(running_log(inquiry, autoscaler))}
+    workers = {node.name for node in cluster.all(Node) if not (node.is_control_plane or is_fargate_node(node))}
+    if workers and workers <= unknown.keys():
+        yield quoted(autoscaler, unknown[min(workers)])
+    refusal = waiting.verdicts[0].message if waiting and waiting.verdicts else ""
+    if waiting and refusal.rstrip().endswith(":"):
+        yield Evidence(waiting.pod.ref, "the autoscaler's refusal names no group that it considered")
+    read = [group for group in node_groups(cluster) if group.tags is not None]
+    if read and autoscaler.flags.discovery_tags and not any(group.autoscaled for group in read):
+        yield Evidence(read[0].ref, f"lacks {listed(autoscaler.flags.tags_missing_from(dict(read[0].tags or {})))}")
+
+
+def _why_none(inquiry: Inquiry, autoscaler: Autoscaler) -> tuple[str, Fix, bool]:
+    flags, distribution = autoscaler.flags, distribution_of(inquiry.cluster)
+    groups = [group for group in node_groups(inquiry.cluster) if group.nodes and not group.is_control_plane]
+    group = groups[0] if groups else NodeGroup("GROUP")
+    region = autoscaler.container.variable("AWS_REGION")
+    if region and region.value and distribution.region not in ("", region.value):
+        why = f"it looks in AWS_REGION={region.value}, but the nodes are in {distribution.region}"
+        return why, Fix(f"Set AWS_REGION to {distribution.region}.", set_region(autoscaler, distribution.region)), True
+    if static := flags.static_groups:
+        why = f"no Auto Scaling group is called {listed((one.name for one in static), 2, 'or')}, as --nodes has it"
+        return why, Fix("Put the Auto Scaling group's exact name in --nodes=MIN:MAX:NAME."), False
+    name = distribution.cluster_name or _name_in_tags(group)
+    if not flags.discovery_tags:
+        flag = f"--{DISCOVERY_FLAG}=asg:tag={','.join(discovery_tags(name or 'CLUSTER'))}"
+        steps = (*add_flag(autoscaler, flag), *tag_group(group, discovery_tags(name or "CLUSTER")))
+        return f"it has neither --{DISCOVERY_FLAG} nor --nodes", Fix(f"Add {flag}.", steps), True
+    asked = flags.discovered_cluster
+    key = next((key for key in flags.discovery_tags if asked and key.endswith(asked)), "")
+    is_placeholder = any(mark in asked for mark in "<{$")
+    if asked and (is_placeholder or name not in ("", asked)):
+        right = key.removesuffix(asked) + (name or "CLUSTER")
+        actual = f"the cluster is called {name}" if name else "that placeholder was never filled in"
+        fix = Fix(f"Change the auto-discovery tag to {right}.", rewrite_flag(autoscaler, key, right) if name else ())
+        return f"--{DISCOVERY_FLAG} asks for the tag {key}, but {actual}", fix, True
+    missing = flags.tags_missing_from(dict(group.tags or {}))
+    tags = {key: flags.discovery_tags[key] or _TAG_VALUES.get(key, "owned") for key in missing}
+    holder = f"Auto Scaling group {group.asg_name} lacks" if group.tags is not None else "no Auto Scaling group has"
+    steps = tuple(step for one in groups[:3] or [group] for step in tag_group(one, tags))
+    fix = Fix(f"Tag each worker group with {listed(missing)}.", steps)
+    return f"{holder} the tags that its auto-discovery asks for, {listed(missing)}", fix, group.tags is not None
+
+
+def _name_in_tags(group: NodeGroup) -> str:
+    prefix = "kubernetes.io/cluster/"
+    return next((key.removeprefix(prefix) for key in group.tags or () if key.startswith(prefix)), "")
+
+
+@rule("node-group-not-autoscaled")
+def node_group_not_autoscaled(waiting: Waiting) -> Cause | None:
+    """The only node group that suits a Pending pod is one that cluster-autoscaler does not manage.
+
+    A group that was added later often lacks the discovery tags, or an entry among the `--nodes` flags. Add it, or
+    grow the group by hand if its size is meant to be fixed.
+    """
+    group = next((one for one in waiting.fitting if one.autoscaled is False and one.provider != "karpenter"), None)
+    if group is None:
+        return None
+    autoscaler = waiting.autoscaler
+    if autoscaler and autoscaler.flags.discovery_tags:
+        flags = autoscaler.flags
+        missing = flags.tags_missing_from(dict(group.tags or {})) or list(flags.discovery_tags)
+        tags = {key: flags.discovery_tags[key] or _TAG_VALUES.get(key, "owned") for key in missing}
+        why = f": its Auto Scaling group lacks the auto-discovery tags ({listed(missing)})"
+        fix = Fix(f"Tag {group.name} for auto-discovery.", tag_group(group, tags))
+    elif autoscaler:
+        most = group.maximum or group.size + len(waiting.symptom.pods)
+        flag = f"--nodes={StaticGroup(group.minimum or group.size, most, group.asg_name or 'ASG_NAME')}"
+        why = ": no --nodes flag names it"
+        fix = Fix(f"Add {flag}, within the group's own bounds.", add_flag(autoscaler, flag) if group.asg_name else ())
+    else:
+        why, fix = "", Fix(f"Turn on autoscaling for {group.name}.")
+    known = [one.name for one in waiting.groups if one.autoscaled]
+    return Cause(
+        subject=group.ref,
+        summary=fitted(
+            f"{waiting.lead} Only node group {group.name} suits it, and the autoscaler does not manage it{why}.",
+            f"It knows only {listed(known)}." if known else "",
+        ),
+        confidence=Confidence.CONFIRMED if group.tags is not None or waiting.status else Confidence.LIKELY,
+        evidence=[*waiting.evidence, Evidence(waiting.subject, f"manages {listed(known) or 'no group'}")],
+        fixes=[fix, Fix(f"Or add a node to {group.name} by hand.")],
+    )

@@ -1,0 +1,229 @@
+"""The autoscaler itself crashes, or runs and gets nothing done."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import ConfigMap, Deployment, Document, Event, Pod, ReplicaSet
+from kubefathom.cluster.owners import template_of
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import EARLY, link, rule, survey
+from kubefathom.diagnosis.rules.autoscaler.versions import autoscaler_version_skew
+from kubefathom.diagnosis.rules.aws_access import aws_access_fault
+from kubefathom.diagnosis.rules.aws_access.grants import through_kops
+from kubefathom.diagnosis.rules.permissions import rbac_denied
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.platforms.autoscaler.installation import Autoscaler, as_autoscaler, autoscaler_of
+from kubefathom.platforms.autoscaler.log import current_entries
+from kubefathom.platforms.autoscaler.rights import iam_statements
+from kubefathom.platforms.autoscaler.status import status_of
+from kubefathom.platforms.ca_bundles import AMAZON_LINUX_PATH, DEBIAN_PATH, is_bundle
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.distribution import distribution_of
+from kubefathom.platforms.iam import partition_of, policy
+from kubefathom.platforms.messages import autoscaler as messages
+from kubefathom.platforms.node_groups import node_groups
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import clipped
+
+_FRESH = timedelta(minutes=5)
+
+
+def find_autoscaler(inquiry: Inquiry) -> Autoscaler | None:
+    """It lives in another namespace than the pods that it serves, so on a cloud this asks for that one too."""
+    cluster = inquiry.cluster
+    autoscaler = autoscaler_of(cluster)
+    if autoscaler:
+        for kind in (Pod, ReplicaSet, Event):
+            inquiry.sees(kind, autoscaler.workload.namespace)
+        inquiry.get(ConfigMap, *autoscaler.status_config_map)
+    elif (node_groups(cluster) or distribution_of(cluster).on_aws) and inquiry.sees(Deployment, "kube-system"):
+        inquiry.sees(Deployment)
+    return autoscaler
+
+
+def running_log(inquiry: Inquiry, autoscaler: Autoscaler) -> list[str]:
+    """The current entries of its running pods; only the leader's holds much."""
+    logs = (inquiry.log(pod, autoscaler.container.name) for pod in autoscaler.pods if pod.status.phase == "Running")
+    return [entry for log in logs for entry in current_entries(log or "")]
+
+
+def quoted(autoscaler: Autoscaler, entry: str) -> Evidence:
+    header = messages.LOG_HEADER.search(entry)
+    said = entry.partition("] ")[2] if header else entry
+    return Evidence(autoscaler.workload.ref, f"logs: {clipped(masked(said), 300)}")
+
+
+def needs_of(cluster: Cluster, autoscaler: Autoscaler) -> list[Document]:
+    tags = {key: value for key, value in autoscaler.flags.discovery_tags.items() if value}
+    statements = iam_statements(
+        tags=tags,
+        groups=[group.name for group in autoscaler.flags.static_groups],
+        partition=partition_of(distribution_of(cluster).region),
+    )
+    if keys := [key for key in autoscaler.flags.discovery_tags if key not in tags]:
+        # Discovery ignores these tags' values, so all that is known is that they exist.
+        statements[-1].setdefault("Condition", {})["Null"] = {f"aws:ResourceTag/{key}": "false" for key in keys}
+    return statements
+
+
+def fault_in_log(inquiry: Inquiry, autoscaler: Autoscaler, pod: Pod, entries: Sequence[str]) -> Cause | None:
+    text, workload = "\n".join(entries), autoscaler.workload
+    return (
+        autoscaler_flag_invalid(autoscaler, entries)
+        or autoscaler_cannot_reach_aws(autoscaler, entries)
+        or aws_access_fault(inquiry, workload, pod, text, needs=needs_of(inquiry.cluster, autoscaler))
+        or (messages.API_NOT_SERVED.first(entries) and autoscaler_version_skew(inquiry, autoscaler, entries))
+        or rbac_denied(inquiry, workload, pod, text)
+    )
+
+
+def fault_while_ready(inquiry: Inquiry, autoscaler: Autoscaler) -> Cause | None:
+    pod = next((pod for pod in autoscaler.pods if pod.ready), None)
+    return fault_in_log(inquiry, autoscaler, pod, running_log(inquiry, autoscaler)) if pod else None
+
+
+@link(Sign.CRASHING, Sign.NOT_READY, order=EARLY)
+def autoscaler_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    autoscaler = as_autoscaler(inquiry.cluster, symptom.subject)
+    ended = symptom.status.last_exit
+    if autoscaler is None or (ended and ended.reason == "OOMKilled"):
+        return None
+    if autoscaler.container.name and symptom.container.name not in ("", autoscaler.container.name):
+        return None
+    entries = current_entries(inquiry.logs(symptom) or "") + current_entries(ended.message if ended else "")
+    if entries:
+        return fault_in_log(inquiry, autoscaler, symptom.pod, entries)
+    killed = ended is not None and ended.exit_code in (137, 143)
+    if symptom.sign is Sign.CRASHING and autoscaler.is_on_aws and not killed:
+        return autoscaler_crashes_without_log(inquiry, autoscaler, symptom)
+    return None
+
+
+@survey()
+def autoscaler_fails_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
+    autoscaler = autoscaler_of(inquiry.cluster)
+    if autoscaler is None or not inquiry.focus.covers(autoscaler.workload.ref):
+        return
+    cause = fault_while_ready(inquiry, autoscaler)
+    if cause and not _has_recovered(inquiry, autoscaler):
+        yield replace(cause, affected=(autoscaler.workload.ref,), symptom="Ready, but it cannot scale")
+    elif skew := autoscaler_version_skew(inquiry, autoscaler, ()):
+        yield skew
+
+
+def _has_recovered(inquiry: Inquiry, autoscaler: Autoscaler) -> bool:
+    """A quiet log keeps an old error as its last line, while the status shows that the loop runs."""
+    status = status_of(inquiry.cluster)
+    if status is None or status.written_at is None or inquiry.cluster.now - status.written_at > _FRESH:
+        return False
+    days = {header["stamp"][:4] for header in messages.LOG_HEADER.each(running_log(inquiry, autoscaler))}
+    recent = {f"{status.written_at - timedelta(hours=hours):%m%d}" for hours in (0, 1)}
+    return bool(days) and days.isdisjoint(recent)
+
+
+@rule("autoscaler-flag-invalid")
+def autoscaler_flag_invalid(autoscaler: Autoscaler, entries: Sequence[str]) -> Cause | None:
+    """cluster-autoscaler refuses its own command line.
+
+    Flags come and go between releases, durations need a unit, and `--nodes` is `MIN:MAX:GROUP`.
+    """
+    if match := messages.BAD_FLAG.first(entries):
+        flag = f"--{match['flag'] or match['valued']}"
+        problem = f"this release has no flag {flag}" if match["flag"] else f"the value of {flag} is invalid"
+    elif match := messages.BAD_SETTING.first(entries):
+        flag, problem = "the flag", masked(match["what"])
+    else:
+        return None
+    return Cause(
+        subject=autoscaler.workload.ref,
+        summary=f"{autoscaler.workload.ref} exits at start because cluster-autoscaler rejects its flags: {problem}.",
+        evidence=[quoted(autoscaler, match.string)],
+        fixes=[Fix(f"Correct or remove {flag}.", (manual("", kubectl_on(autoscaler.workload.ref, "edit")),))],
+    )
+
+
+@rule("autoscaler-cannot-reach-aws")
+def autoscaler_cannot_reach_aws(autoscaler: Autoscaler, entries: Sequence[str]) -> Cause | None:
+    """cluster-autoscaler cannot open a connection to AWS's API.
+
+    A private subnet needs NAT, or VPC endpoints for `autoscaling`, `ec2` and `sts`. A mistyped `AWS_REGION` gives a
+    host that does not exist. An x509 error means that the CA bundle mounted from the node is not one.
+    """
+    ref = autoscaler.workload.ref
+    if match := messages.UNKNOWN_AUTHORITY.first(entries):
+        problem = f"the container has no valid CA bundle at {DEBIAN_PATH}, so AWS's certificate fails x509 verification"
+        advice = (
+            "From image 1.16, remove any certificate mount. Before that, mount the node's own bundle as a hostPath of "
+            f"type File: {AMAZON_LINUX_PATH} on Amazon Linux, {DEBIAN_PATH} on Debian and Ubuntu."
+        )
+    elif match := messages.AWS_UNREACHABLE.first(entry for entry in entries[-20:] if "falling back" not in entry):
+        problem = f"connections to {match['host']} fail ({match['how']})"
+        advice = (
+            "Check that AWS_REGION is a region, not a zone, and that the pod's DNS works (or set dnsPolicy: Default)."
+            if "lookup " in match[0]
+            else "Give its subnet a NAT route, or VPC endpoints for autoscaling, ec2 and sts."
+        )
+        if "pricing" in match["host"]:
+            advice = "Add --aws-use-static-instance-list=true: the pricing API has no VPC endpoint in this release."
+    else:
+        return None
+    return Cause(
+        subject=ref,
+        summary=f"{ref} cannot reach AWS: {problem}.",
+        evidence=[quoted(autoscaler, match.string)],
+        fixes=[Fix(advice)],
+        ruled_out=["IAM permissions: no request gets as far as AWS."],
+    )
+
+
+@rule("autoscaler-crashes-without-log")
+def autoscaler_crashes_without_log(inquiry: Inquiry, autoscaler: Autoscaler, symptom: ContainerSymptom) -> Cause | None:
+    """cluster-autoscaler crash-loops on AWS, and there is no log to say why.
+
+    Two causes are common. Its role lacks the Auto Scaling rights: it then starts, and its previous log ends in
+    AccessDenied. Or the CA bundle that it mounts is not at that path on the node: it then never starts, and
+    `kubectl describe pod` says `not a directory`.
+    """
+    pod, distribution = symptom.pod, distribution_of(inquiry.cluster)
+    volumes = template_of(autoscaler.workload).spec.volumes
+    paths = [one.host_path.path for one in volumes if one.host_path and not one.host_path.type]
+    ended = symptom.status.last_exit
+    has_run = ended is not None and ended.exit_code in (1, 255)
+    bundle = next((path for path in paths if is_bundle(path) and not has_run), None)
+    statements = needs_of(inquiry.cluster, autoscaler)
+    look = [manual("AccessDenied here means IAM.", kubectl(pod.namespace, "logs", pod.name, "--previous"))]
+    if bundle:
+        look.append(manual("`not a directory` here means the hostPath.", kubectl_on(pod.ref, "describe")))
+    fixes = [Fix("Tell the causes apart.", tuple(look))]
+    if distribution.platform in ("kops", ""):
+        node = inquiry.cluster.node(pod.spec.node_name)
+        kops = through_kops(
+            "master" if node and node.is_control_plane else "node", distribution.cluster_name, statements
+        )
+        fixes.append(replace(kops, summary=f"If it is IAM, on kops: {kops.summary}"))
+    if distribution.platform != "kops":
+        grant = manual("`kubefathom autoscaler` prints the role's trust policy too.", body=policy(statements))
+        fixes.append(Fix("If it is IAM, on EKS: give its ServiceAccount a role with this policy.", (grant,)))
+    if bundle:
+        paths_by_system = f"{AMAZON_LINUX_PATH} on Amazon Linux, {DEBIAN_PATH} on Debian and Ubuntu"
+        fixes.append(Fix(f"If it is the hostPath: use the node's bundle ({paths_by_system}), with type File."))
+    evidence = [Evidence(pod.ref, f"{symptom.text}; its log is empty or was not read")]
+    evidence += [Evidence(autoscaler.workload.ref, f"mounts hostPath {bundle} with no type")] if bundle else []
+    return Cause(
+        subject=autoscaler.workload.ref,
+        summary=fitted(
+            f"{autoscaler.workload.ref} crash-loops with no log to read. Most often cluster-autoscaler's IAM role "
+            "lacks the Auto Scaling permissions, which a node's role does not have by default.",
+            f"Otherwise its untyped hostPath {bundle} is not a file on that node." if bundle else "",
+            "`kubectl logs --previous` shows AccessDenied in the first case.",
+        ),
+        confidence=Confidence.POSSIBLE,
+        evidence=evidence,
+        fixes=fixes,
+    )

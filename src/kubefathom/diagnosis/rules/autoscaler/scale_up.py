@@ -1,0 +1,153 @@
+"""Why no node came for a Pending pod."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kubefathom.cluster.model import Deployment, Node, Pod
+from kubefathom.cluster.owners import workload_of
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import nested, patch
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.autoscaler.discovery import autoscaler_finds_no_groups, node_group_not_autoscaled
+from kubefathom.diagnosis.rules.autoscaler.from_zero import node_group_spans_zones, node_template_tags_missing
+from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready
+from kubefathom.diagnosis.rules.autoscaler.launches import failed_launch
+from kubefathom.diagnosis.rules.autoscaler.limits import (
+    autoscaler_halted,
+    autoscaler_ignores_pod,
+    autoscaler_limit_reached,
+    node_group_at_maximum,
+)
+from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_blank
+from kubefathom.diagnosis.symptom import PodSymptom, Sign
+from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
+from kubefathom.platforms.fargate import is_fargate_pod
+from kubefathom.platforms.messages import autoscaler as messages
+from kubefathom.platforms.node_groups import node_groups
+from kubefathom.platforms.node_groups.new_nodes import misfit
+from kubefathom.results.findings import Evidence, Fix
+from kubefathom.wording import clipped, listed
+
+
+def why_no_node_came(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """The root cause where an autoscaler should have added a node for this pod and did not.
+
+    None where there is no autoscaler, a node is on its way, or no new node would take the pod either.
+    """
+    waiting = Waiting(inquiry, symptom)
+    if not _concerns_autoscaler(waiting):
+        return None
+    cause = _despite_a_suitable_group(waiting) if waiting.wants_a_node else None
+    return cause or node_template_tags_missing(waiting) or _in_an_unseen_group(waiting)
+
+
+def scale_up_note(inquiry: Inquiry, symptom: PodSymptom) -> Evidence | None:
+    """What to expect of an autoscaler, for a finding whose cause lies elsewhere."""
+    waiting, cluster, pod = Waiting(inquiry, symptom), inquiry.cluster, symptom.pod
+    if pod.is_daemon or is_fargate_pod(pod):
+        return None
+    if waiting.is_triggered and (match := messages.TRIGGERED.search(waiting.verdicts[0].message)):
+        growth = f"{match['group']} from {match['before']} to {match['after']}"
+        return Evidence(pod.ref, f"a node is on its way: the autoscaler is growing {growth}")
+    if _concerns_autoscaler(waiting):
+        reasons = {one.name: misfit(cluster, pod, one) for one in waiting.groups if not is_blank(one)}
+        if reasons and all(reasons.values()):
+            why = listed((f"{name} {reason.detail}" for name, reason in reasons.items() if reason), 2)
+            return Evidence(pod.ref, clipped(f"the autoscaler adds no node, as none would fit: {why}", 300))
+        told = (clipped(f"the autoscaler says: {event.message}", 300) for event in waiting.verdicts)
+        return next((Evidence(pod.ref, text) for text in told), None)
+    if has_karpenter(cluster):
+        said = [event.message for event in inquiry.recent_events(pod) if event.reporter == "karpenter"]
+        detail = f"Karpenter says: {said[0]}" if said else "Karpenter adds nodes here: see its NodePools and its log"
+        return Evidence(pod.ref, clipped(detail, 300))
+    if waiting.autoscaler or not cluster.lists(Deployment, "kube-system") or not node_groups(cluster):
+        return None
+    roomy = [one for one in waiting.fitting if one.maximum is not None and one.maximum > one.size]
+    bound = f"; the maximum of {roomy[0].maximum} for {roomy[0].name} is only a bound" if roomy else ""
+    return Evidence(pod.ref, f"no node autoscaler was found, so no node will come by itself{bound}")
+
+
+@survey()
+def pods_that_the_named_autoscaler_fails(inquiry: Inquiry) -> Iterator[Cause]:
+    """Someone who asks about the autoscaler wants to know why pods elsewhere wait for it."""
+    autoscaler = autoscaler_of(inquiry.cluster)
+    if autoscaler is None or not inquiry.focus.is_narrow or not inquiry.focus.covers(autoscaler.workload.ref):
+        return
+    pending = (pod for pod in inquiry.all(Pod) if pod.status.phase == "Pending" and not pod.spec.node_name)
+    for workload in dict.fromkeys(workload_of(inquiry.cluster, pod) for pod in pending):
+        for symptom in inquiry.symptoms_of(workload):
+            waits = symptom.sign is Sign.UNSCHEDULED and not symptom.quiet
+            if waits and isinstance(symptom, PodSymptom) and (cause := why_no_node_came(inquiry, symptom)):
+                affected = (autoscaler.workload.ref, workload.ref)
+                yield replace(cause, affected=affected, symptom=f"adds no node for {workload.ref}")
+
+
+def _concerns_autoscaler(waiting: Waiting) -> bool:
+    pod, autoscaler = waiting.pod, waiting.autoscaler
+    if pod.is_daemon or is_fargate_pod(pod) or pod.is_manifest:
+        return False
+    if autoscaler:
+        return autoscaler.workload is not waiting.symptom.subject and not autoscaler.workload.is_manifest
+    return bool(waiting.verdicts or waiting.status)
+
+
+def _despite_a_suitable_group(waiting: Waiting) -> Cause | None:
+    if cause := _out_of_order(waiting) or autoscaler_ignores_pod(waiting):
+        return cause
+    if waiting.autoscaler and (cause := autoscaler_finds_no_groups(waiting.inquiry, waiting.autoscaler, waiting)):
+        return cause.through(*waiting.evidence, lead=waiting.lead)
+    managed = [group for group in waiting.fitting if group.autoscaled is not False]
+    if cause := autoscaler_halted(waiting) or failed_launch(waiting, managed):
+        return cause
+    if waiting.is_triggered:
+        return None
+    return (
+        node_group_at_maximum(waiting, managed)
+        or autoscaler_limit_reached(waiting)
+        or node_group_spans_zones(waiting, managed)
+        or (None if managed else node_group_not_autoscaled(waiting))
+    )
+
+
+def _in_an_unseen_group(waiting: Waiting) -> Cause | None:
+    """A group of which only the name is known may be the one that it needs, if the autoscaler blames that group."""
+    unseen = [group for group in waiting.groups if is_blank(group)]
+    if waiting.fitting or (waiting.groups and not unseen):
+        return None
+    if waiting.cluster.all(Node) and not unseen and not waiting.wants_a_node:
+        return None
+    if (waiting.was_told(messages.IN_BACKOFF) or waiting.is_triggered) and (cause := failed_launch(waiting, unseen)):
+        return cause
+    if waiting.was_told(messages.AT_MAXIMUM):
+        return node_group_at_maximum(waiting, [one for one in unseen if one.size >= (one.maximum or 0)])
+    return None
+
+
+def _out_of_order(waiting: Waiting) -> Cause | None:
+    autoscaler, inquiry = waiting.autoscaler, waiting.inquiry
+    if autoscaler is None or has_karpenter(waiting.cluster):
+        return None
+    if autoscaler.is_switched_off:
+        return autoscaler_switched_off(waiting)
+    is_up = any(pod.ready for pod in autoscaler.pods)
+    cause = fault_while_ready(inquiry, autoscaler) if is_up else inquiry.cause_of(autoscaler.workload)
+    lead = f"{waiting.lead} The autoscaler {'adds none' if is_up else 'is down'}:"
+    return cause and cause.through(*waiting.evidence, lead=lead)
+
+
+@rule("autoscaler-switched-off")
+def autoscaler_switched_off(waiting: Waiting) -> Cause | None:
+    """Pods wait for a node while cluster-autoscaler is scaled to zero.
+
+    It is usually stopped for a node upgrade and then forgotten. Check that the work is over, and start it again.
+    """
+    assert waiting.autoscaler
+    workload = waiting.autoscaler.workload
+    start = patch(workload, lambda document: nested(document, "spec").update(replicas=1))
+    return Cause(
+        subject=workload.ref,
+        summary=f"{waiting.lead} None comes because the autoscaler, {workload.ref}, is scaled to 0 replicas.",
+        evidence=[*waiting.evidence, Evidence(workload.ref, "has replicas: 0")],
+        fixes=[Fix("Scale the autoscaler back to 1 replica.", (start,))],
+    )

@@ -1,0 +1,88 @@
+"""cluster-autoscaler's command line."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from kubefathom.cluster.model import Container
+
+TAG_PREFIX = "k8s.io/cluster-autoscaler/"
+ENABLED_TAG = f"{TAG_PREFIX}enabled"
+DISCOVERY_FLAG = "node-group-auto-discovery"
+_STATIC_GROUP = re.compile(r"(\d{1,9}):(\d{1,9}):(.+)")
+_VARIABLE = re.compile(r"\$\((\w+)\)")
+
+
+@dataclass(frozen=True)
+class StaticGroup:
+    minimum: int
+    maximum: int
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.minimum}:{self.maximum}:{self.name}"
+
+
+@dataclass(frozen=True)
+class Flags:
+    pairs: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, container: Container) -> "Flags":
+        known = {variable.name: variable.value for variable in container.env if not variable.value_from}
+        written = (word for argument in (*container.command, *container.args) for word in _words(argument))
+        words = [_VARIABLE.sub(lambda match: known.get(match[1], match[0]), word) for word in written]
+        pairs = []
+        for word, following in zip(words, [*words[1:], "-"], strict=False):
+            if word.startswith("-"):
+                name, equals, value = word.lstrip("-").partition("=")
+                pairs.append((name, value if equals else "true" if following.startswith("-") else following))
+        return cls(tuple(pairs))
+
+    def values(self, name: str) -> list[str]:
+        return [value for flag, value in self.pairs if flag == name]
+
+    def value(self, name: str, default: str = "") -> str:
+        return next(reversed(self.values(name)), default)
+
+    def is_on(self, name: str, *, default: bool) -> bool:
+        return self.value(name, str(default)).lower() not in ("false", "f", "0")
+
+    def number(self, name: str, default: float) -> float:
+        try:
+            return float(self.value(name))
+        except ValueError:
+            return default
+
+    @property
+    def static_groups(self) -> list[StaticGroup]:
+        matches = filter(None, map(_STATIC_GROUP.fullmatch, self.values("nodes")))
+        return [StaticGroup(int(match[1]), int(match[2]), match[3]) for match in matches]
+
+    @property
+    def discovery_tags(self) -> dict[str, str]:
+        """A group must have every key, and the value where one is given."""
+        specs = (value.removeprefix("asg:tag=") for value in self.values(DISCOVERY_FLAG) if value.startswith("asg:"))
+        return {tag.partition("=")[0]: tag.partition("=")[2] for spec in specs for tag in spec.split(",") if tag}
+
+    @property
+    def discovered_cluster(self) -> str:
+        """The cluster's name as the discovery tags spell it."""
+        for key in self.discovery_tags:
+            for prefix in (TAG_PREFIX, "kubernetes.io/cluster/"):
+                if key.startswith(prefix) and key != ENABLED_TAG:
+                    return key.removeprefix(prefix)
+        return ""
+
+    def tags_missing_from(self, tags: dict[str, str]) -> list[str]:
+        return [key for key, value in self.discovery_tags.items() if key not in tags or value not in ("", tags[key])]
+
+
+def _words(argument: str) -> list[str]:
+    """A script for `sh -c` holds the whole command line in one argument."""
+    if argument.startswith("-") or " -" not in argument:
+        return [argument]
+    try:
+        return shlex.split(argument.replace("\\\n", " "))
+    except ValueError:
+        return argument.split()
