@@ -238,7 +238,10 @@ def cluster_of(*documents, logs=None, unread=(), version="v1.34.3"):
 def diagnosis_of(*documents, target=None, namespace=None, **options):
     """Takes a Cluster, or what `cluster_of` takes."""
     cluster = documents[0] if isinstance(documents[0], Cluster) else cluster_of(*documents, **options)
-    return diagnose(cluster, Scope(namespace, Target.parse(target) if target else None)).diagnosis
+    done = diagnose(cluster, Scope(namespace, Target.parse(target) if target else None))
+    if done.bugs:
+        raise done.bugs[0]
+    return done.diagnosis
 
 
 def findings_of(*documents, **options):

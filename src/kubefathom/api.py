@@ -29,8 +29,8 @@ def load_cluster(
     Raises FathomError if the files cannot be read or the cluster cannot be reached.
     """
     access = Access(
-        files=tuple(map(fspath, paths)),
-        with_files=tuple(map(fspath, extra_paths)),
+        files=tuple(fspath(path) for path in paths),
+        with_files=tuple(fspath(path) for path in extra_paths),
         kubeconfig=None if kubeconfig is None else fspath(kubeconfig),
         context=context,
     )

@@ -24,6 +24,11 @@ def clipped(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 3].rstrip() + "..."
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names further on as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def duration(span: timedelta) -> str:
     """The largest unit that says enough: `45s`, `12m`, `5h`, `3d`."""
     seconds = max(0, int(span.total_seconds()))

@@ -67,7 +67,10 @@ class _Splicer:
             return start, end, empty if isinstance(parent, MappingNode) else f"  {empty}"
         line_start = start - self._column(start)
         if not parent.flow_style and not self._text[line_start:start].strip():
-            return self._line_end(line_start - 1, backwards=True), self._line_end(end), ""
+            next_line = self._text.find("\n", end) + 1
+            if next_line:
+                return line_start, next_line, ""
+            return len(self._text[:line_start].removesuffix("\n").removesuffix("\r")), len(self._text), ""
         if position + 1 < len(entries):
             return start, self._start(parent, position + 1), ""
         return self._end(entries[position - 1][1]), end, ""
@@ -75,9 +78,10 @@ class _Splicer:
     def _replace(self, parent: CollectionNode, position: int, value: Any) -> Splice:
         key, old = _entries(parent)[position]
         start, end = old.start_mark.index, self._end(old)
-        one_line = isinstance(old, ScalarNode) and old.style not in ("|", ">") and start < end
+        style = old.style if isinstance(old, ScalarNode) else None
+        one_line = isinstance(old, ScalarNode) and style not in ("|", ">") and start < end
         if one_line and isinstance(value, str) and "\n" not in value:
-            return start, end, _quoted(value, old.style, in_flow=bool(parent.flow_style))
+            return start, end, _quoted(value, style, in_flow=bool(parent.flow_style))
         if (
             parent.flow_style
             or getattr(old, "flow_style", False)
@@ -107,8 +111,8 @@ class _Splicer:
     def _column(self, index: int) -> int:
         return index - self._text.rfind("\n", 0, index) - 1
 
-    def _line_end(self, index: int, *, backwards: bool = False) -> int:
-        end = index if backwards else self._text.find("\n", index)
+    def _line_end(self, index: int) -> int:
+        end = self._text.find("\n", index)
         if end < 0:
             return len(self._text)
         return end - 1 if self._text[end - 1] == "\r" else end

@@ -1,8 +1,8 @@
 """What a rule works with: the cluster, a way to ask for more of it, and the causes found so far."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup, Listing, LogKey, Need
@@ -13,6 +13,8 @@ from kubefathom.diagnosis.registry import registry
 from kubefathom.diagnosis.symptom import ContainerSymptom, Symptom
 from kubefathom.results.findings import NotChecked
 
+T = TypeVar("T")
+R = TypeVar("R", bound=Callable[..., Any])
 K = TypeVar("K", bound=Object)
 RECENT = timedelta(minutes=30)
 """Components repeat an event for as long as a fault lasts, at the slowest about every 17 minutes."""
@@ -30,6 +32,7 @@ class Inquiry:
         self.focus = focus
         self.needs: dict[Need, None] = {}
         self.notes: dict[NotChecked, None] = {}
+        self.bugs: list[Exception] = []
         self._symptoms: dict[Object, list[Symptom]] = {}
         self._causes: dict[Symptom, Cause | None] = {}
 
@@ -94,15 +97,27 @@ class Inquiry:
         """The symptoms of a top-level workload, a bare pod or any other object, in scope or not."""
         if subject not in self._symptoms:
             detectors = registry().detectors.get(type(subject), ())
-            self._symptoms[subject] = [symptom for detect in detectors for symptom in detect(self.cluster, subject)]
+            found = (self.contained(detect, lambda d: list(d(self.cluster, subject))) for detect in detectors)
+            self._symptoms[subject] = [symptom for symptoms in found for symptom in symptoms or ()]
         return self._symptoms[subject]
 
     def explain(self, symptom: Symptom) -> Cause | None:
         if symptom not in self._causes:
             self._causes[symptom] = None  # ends a cycle, such as a claim and a pod that wait for each other
-            causes = (explain(self, symptom) for _, explain in registry().explainers.get(symptom.sign, ()))
+            explainers = registry().explainers.get(symptom.sign, ())
+            causes = (self.contained(explain, lambda e: e(self, symptom)) for _, explain in explainers)
             self._causes[symptom] = next(filter(None, causes), None)
         return self._causes[symptom]
+
+    def contained(self, rule: R, call: Callable[[R], T]) -> T | None:
+        """One rule's bug must not cost the user every other finding. It is reported as not checked."""
+        try:
+            return call(rule)
+        except Exception as error:
+            self.bugs.append(error)
+            why = f"a bug in kubefathom stopped it ({type(error).__name__}); KUBEFATHOM_DEBUG=1 shows where"
+            self.not_checked(f"the rule {rule.__name__}", why)
+            return None
 
     def cause_of(self, subject: Object) -> Cause | None:
         """Why another object is unwell, to follow a chain. None if it is well or no rule can tell."""

@@ -25,6 +25,8 @@ class Pass:
     diagnosis: Diagnosis
     needs: tuple[Need, ...]
     """What the rules asked for and the cluster did not hold, most wanted first."""
+    bugs: tuple[Exception, ...]
+    """What rules raised. The diagnosis lists those rules as not checked."""
 
 
 def diagnose(cluster: Cluster, scope: Scope, silences: Sequence[Silence] = ()) -> Pass:
@@ -38,7 +40,7 @@ def causes_in_focus(inquiry: Inquiry) -> list[Cause]:
     surveyed = [
         cause
         for look in registry().surveys
-        for cause in look(inquiry)
+        for cause in inquiry.contained(look, lambda each: list(each(inquiry))) or ()
         if any(map(inquiry.focus.covers, (cause.subject, *cause.affected)))
     ]
     accounted_for = {ref for cause in surveyed if cause.severity is Severity.ERROR for ref in cause.affected}
@@ -56,7 +58,7 @@ def conclude(inquiry: Inquiry, causes: Sequence[Cause], silences: Sequence[Silen
     findings = findings_from(inquiry.cluster, causes)
     shown = tuple(finding for finding in findings if not is_silenced(inquiry.cluster, finding, silences))
     diagnosis = Diagnosis(shown, gaps(inquiry), len(inquiry.focus.workloads), len(findings) - len(shown))
-    return Pass(diagnosis, tuple(inquiry.needs))
+    return Pass(diagnosis, tuple(inquiry.needs), tuple(inquiry.bugs))
 
 
 def _symptoms_in_focus(inquiry: Inquiry) -> Iterator[Symptom]:

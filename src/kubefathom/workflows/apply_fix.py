@@ -101,7 +101,7 @@ def _rehearse(client: ApiClient, planned: _Planned, earlier: Sequence[_Planned])
 
 def _reversal(planned: _Planned, after: Document) -> Reversal | None:
     undo = inverse(planned.operation, planned.before, after)
-    return undo and Reversal(undo, planned.operation.guards)
+    return Reversal(undo, planned.operation.guards) if undo else None
 
 
 def _new_record(source: Source, summary: str) -> UndoRecord:

@@ -1,5 +1,6 @@
 """Read, diagnose, fetch what the rules asked for, and diagnose again."""
 
+import os
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from kubefathom.cluster.kinds import WORKLOAD_KINDS
 from kubefathom.cluster.model import Namespace, Node, Object, Pod
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
-from kubefathom.diagnosis.runner import diagnose
+from kubefathom.diagnosis.runner import Pass, diagnose
 from kubefathom.errors import ClusterError, TargetError
 from kubefathom.results.commands import aimed
 from kubefathom.results.findings import Diagnosis, Fix
@@ -24,11 +25,16 @@ def run_diagnosis(source: Source, scope: Scope, silences: Sequence[Silence] = ()
 
     def attempt(cluster: Cluster) -> tuple[Diagnosis, tuple[Need, ...]]:
         source.observer.progress("diagnosing")
-        done = diagnose(cluster, scope, silences)
-        return done.diagnosis, done.needs
+        return outcome_of(diagnose(cluster, scope, silences))
 
     read_scope(source, scope)
     return aimed_at_source(source, source.until_settled(attempt))
+
+
+def outcome_of(done: Pass) -> tuple[Diagnosis, tuple[Need, ...]]:
+    if done.bugs and os.environ.get("KUBEFATHOM_DEBUG"):
+        raise done.bugs[0]
+    return done.diagnosis, done.needs
 
 
 def read_scope(source: Source, scope: Scope) -> Cluster:

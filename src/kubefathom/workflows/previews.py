@@ -18,8 +18,8 @@ def change_between(ref: Ref, before: Document | None, after: Document | None, fi
     if action == "delete":
         return Change(action, ref, "", file)
     redactor = Redactor()
-    sides = [_lines(redactor, ref, side) for side in (before, after)]
-    hunks = list(difflib.unified_diff(*sides, lineterm=""))[2:]
+    old, new = (_lines(redactor, ref, side) for side in (before, after))
+    hunks = list(difflib.unified_diff(old, new, lineterm=""))[2:]
     return Change(action, ref, "\n".join(hunks), file)
 
 
