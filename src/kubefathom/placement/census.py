@@ -76,7 +76,8 @@ class Census:
         labels = required_labels(query.requirements)
         for namespace in self.by_namespace if query.namespaces is None else sorted(query.namespaces):
             shortlists = (self._labelled(namespace, key).get(value, []) for key, value in labels)
-            yield from filter(query.matches, min(shortlists, key=len, default=self.by_namespace.get(namespace, [])))
+            shortest = min(shortlists, key=len, default=self.by_namespace.get(namespace, []))
+            yield from filter(query.matches, shortest)
 
     def _labelled(self, namespace: str, key: str) -> dict[str | None, list[Pod]]:
         if (namespace, key) not in self._by_label:

@@ -122,7 +122,7 @@ class NodeTable:
 
     def flags(self, read: Callable[[Node], bool]) -> Mask:
         """For a module-level function."""
-        return self.numbers(read, read) != 0
+        return self.numbers(read, read) > 0
 
     def coded(self, key: Hashable, read: Callable[[Node], V | None]) -> Coded[V]:
         book: Codebook[V] = self._books.get(key) or self._books.setdefault(key, Codebook())
@@ -175,6 +175,11 @@ class NodeTable:
                 surely |= sure_of_term & named
                 maybe |= maybe_of_term & named
         return surely, maybe
+
+
+def any_of(masks: Sequence[Mask] | Mask) -> Mask:
+    either: Mask = np.logical_or.reduce(masks)
+    return either
 
 
 def resized(column: Numbers, size: int) -> Numbers:

@@ -1,6 +1,8 @@
 """The pods that controllers would create now. Importing this module does not import numpy."""
 
 import hashlib
+import itertools
+from collections.abc import Iterator
 
 import msgspec
 from msgspec.structs import replace
@@ -35,6 +37,7 @@ from kubefathom.platforms.admission.defaults import with_defaults
 _REVISION_LABEL = "controller-revision-hash"
 _POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
 _POD_INDEX_LABEL = "apps.kubernetes.io/pod-index"
+ORDINAL_LABELS = (_POD_NAME_LABEL, _POD_INDEX_LABEL)
 _JOB_NAME_LABELS = ("batch.kubernetes.io/job-name", "job-name")
 _PASSING_TAINTS = (
     Taint("node.kubernetes.io/not-ready", effect="NoExecute"),
@@ -96,6 +99,15 @@ def ordinal_index(stateful_set: Workload, pod: Pod) -> int | None:
     """The index with which `pod_from` gives this replica."""
     ordinal = pod.name.removeprefix(f"{stateful_set.name}-")
     return int(ordinal) - stateful_set.spec.ordinals.start if ordinal.isdecimal() else None
+
+
+def missing_indexes(cluster: Cluster, workload: Workload | Pod) -> Iterator[int]:
+    """The indexes that give one more pod each: for a StatefulSet, those of the replicas that are on no node."""
+    if isinstance(workload, StatefulSet):
+        placed = (pod for pod in _own_pods(cluster, workload) if pod.spec.node_name and not pod.finished)
+        taken = {ordinal_index(workload, pod) for pod in placed}
+        return (index for index in itertools.count() if index not in taken)
+    return itertools.count(1 if isinstance(workload, Pod) else 0)
 
 
 def numbered(pod: Pod, workload: Workload | Pod, index: int) -> Pod:

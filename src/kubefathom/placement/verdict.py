@@ -66,7 +66,7 @@ class Verdict:
 
     def score(self, name: str) -> int | None:
         """The weighted sum of all plugins' scores; None unless the pod fits the node."""
-        return int(self._totals[self._rank(name)]) if self.fits(name) else None
+        return self._scores.get(name)
 
     def score_parts(self, name: str) -> dict[Plugin, int]:
         """The weighted score from each plugin that has a say; empty unless the pod fits the node."""
@@ -118,7 +118,11 @@ class Verdict:
 
     @cached_property
     def _totals(self) -> Points:
-        return sum(self._points.values(), np.zeros(len(self._feasible)))
+        return self._cycle.totals(self._feasible)
+
+    @cached_property
+    def _scores(self) -> dict[str, int]:
+        return dict(zip(self.feasible, self._totals.astype(int).tolist(), strict=True)) if self.feasible else {}
 
     def _rank(self, name: str) -> int:
         return int(self._feasible.searchsorted(self._table.slots[name]))

@@ -19,7 +19,7 @@ from kubefathom.cluster.selectors import format_requirements, requirements_of, s
 from kubefathom.placement.binding import choose_volumes, reach_of, size_of, stock_for
 from kubefathom.placement.blockers import Blocker, Plugin, VolumeBlocker, VolumeProblem, not_shown
 from kubefathom.placement.claims import ClaimState, ClaimUse
-from kubefathom.placement.columns import Mask
+from kubefathom.placement.columns import Mask, any_of
 from kubefathom.placement.node_rules import describe_label
 from kubefathom.placement.plugins.base import Filter, Fixed, Situation, on_every_node
 from kubefathom.wording import listed
@@ -178,7 +178,7 @@ class WaitingClaimsFilter(Filter):
             self._matched[:, slot] = known[labels]
         self._served = self._matched | [each.surely for each in self._provisioning]
         maybe = self._matched | [each.maybe for each in self._provisioning] | self._hidden
-        self.fails, self.unsure = ~maybe.all(axis=0), ~self._served.all(axis=0)
+        self.fails, self.unsure = any_of(~maybe), any_of(~self._served)
 
     def assume(self, slot: int) -> None:
         if self._stocked and self._matched[:, slot].any():
