@@ -9,10 +9,20 @@ from msgspec import Raw, inspect
 from msgspec.structs import force_setattr, replace
 
 from kubefathom.cluster.kinds import KINDS, model_for
-from kubefathom.cluster.model import Document, Event, Object, Origin, Other, ReplicationController, Secret
+from kubefathom.cluster.model import (
+    Document,
+    Event,
+    HorizontalPodAutoscaler,
+    Object,
+    Origin,
+    Other,
+    ReplicationController,
+    Secret,
+)
 
 SERVER = Origin()
 _SAFE_SECRET_ANNOTATIONS = ("kubernetes.io/service-account.name", "meta.helm.sh/release-name")
+_SAFE_SECRET_FIELDS = ("apiVersion", "kind", "type", "immutable")
 _EVENT_FIELDS = {
     "regarding": "involvedObject",
     "note": "message",
@@ -57,7 +67,7 @@ def decode_document(
         raise MalformedObject("it has no kind")
     model = model_for(api_version, written_kind) or Other
     kept = {key: value for key, value in document.items() if key not in ("x-origin", "x-raw")}
-    if model is Secret:
+    if written_kind.lower() == "secret":
         kept = _without_secret_values(kept)
     fields = _in_modelled_form(model, kept) | {"kind": model.__name__}
     if model is Other:
@@ -92,13 +102,15 @@ def _settled(found: Object, raw: Raw, origin: Origin, namespace: str) -> Object:
 def _without_secret_values(secret: Document) -> Document:
     metadata = dict(_mapping(secret.get("metadata")))
     keys = [*_mapping(secret.get("data")), *_mapping(secret.get("stringData"))]
-    for entry in metadata.pop("managedFields", None) or ():
+    managers = metadata.pop("managedFields", None)
+    for entry in managers if isinstance(managers, list) else ():
         managed = _mapping(_mapping(_mapping(entry).get("fieldsV1")).get("f:data"))
         keys += [key[2:] for key in managed if key.startswith("f:") and "data" not in secret]
     # Tools copy a whole Secret into annotations, kubectl's last-applied-configuration among them.
     annotations = _mapping(metadata.get("annotations"))
     metadata["annotations"] = {key: annotations[key] for key in _SAFE_SECRET_ANNOTATIONS if key in annotations}
-    harmless = {key: secret[key] for key in ("apiVersion", "kind", "type", "immutable", "x-unknown") if key in secret}
+    harmless = {key: secret[key] for key in _SAFE_SECRET_FIELDS if isinstance(secret.get(key), str | bool)}
+    harmless |= {"x-unknown": secret["x-unknown"]} if "x-unknown" in secret else {}
     return harmless | {"metadata": metadata, "data": dict.fromkeys(map(str, keys), "")}
 
 
@@ -107,7 +119,19 @@ def _in_modelled_form(model: type[Object], document: Document) -> Document:
         return {_EVENT_FIELDS.get(key, key): value for key, value in document.items()}
     if model is ReplicationController and (selector := _mapping(document.get("spec")).get("selector")):
         return document | {"spec": document["spec"] | {"selector": {"matchLabels": selector}}}
+    if model is HorizontalPodAutoscaler and document.get("apiVersion") == "autoscaling/v1":
+        return _with_annotated_conditions(document)
     return document
+
+
+def _with_annotated_conditions(autoscaler: Document) -> Document:
+    """autoscaling/v1 has no field for conditions, so the server keeps them in an annotation."""
+    annotations = _mapping(_mapping(autoscaler.get("metadata")).get("annotations"))
+    try:
+        conditions = msgspec.json.decode(str(annotations.get("autoscaling.alpha.kubernetes.io/conditions")))
+    except msgspec.DecodeError:
+        return autoscaler
+    return autoscaler | {"status": {"conditions": conditions} | _mapping(autoscaler.get("status"))}
 
 
 def _mapping(value: Any) -> Document:

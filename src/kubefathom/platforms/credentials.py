@@ -110,7 +110,8 @@ def _prefix_and_mask(match: re.Match[str]) -> str:
 
 
 def _without_named_values(text: str) -> str:
-    kept, done, seen = [], 0, 0
+    kept: list[str] = []
+    done = seen = 0
     for named in _NAME.finditer(text):
         if named.start() < seen or not looks_secret(named[1]):
             continue

@@ -13,8 +13,9 @@ from msgspec import Struct
 from kubefathom.cluster.coverage import AwsLookup, Coverage, Listing, LogKey, Need
 from kubefathom.cluster.decoding import SERVER, MalformedObject, decode_json
 from kubefathom.cluster.kinds import BY_KIND
-from kubefathom.cluster.model import Object, Origin
+from kubefathom.cluster.model import Object, Origin, Pod
 from kubefathom.cluster.reading import Reading
+from kubefathom.cluster.sharing import Replicas
 from kubefathom.errors import InputError
 from kubefathom.sources.files.buffers import released_along
 from kubefathom.sources.files.documents import TopLevel
@@ -98,13 +99,18 @@ def read_snapshot(top: TopLevel, entry: Entry) -> Reading:
     )
     if header.namespace:
         reading.notices.append(f"{entry.name} is a snapshot of namespace {header.namespace}, and of what it relies on.")
+    replicas = Replicas()
     for index, raw in enumerate(released_along(entry.data, top.items)):
         try:
-            reading.objects.append(decode_json(raw, header.origins.get(index, SERVER)))
+            found = decode_json(raw, header.origins.get(index, SERVER))
         except (MalformedObject, msgspec.DecodeError, UnicodeError, RecursionError) as error:
             what, why = f"item {index + 1} of {entry.name}", str(error) if type(error) is MalformedObject else "damaged"
             reading.skipped[what] = why
             reading.notices.append(f"Skipped {what}: {why}.")
+            continue
+        if isinstance(found, Pod):
+            replicas.share(found)
+        reading.objects.append(found)
     return reading
 
 

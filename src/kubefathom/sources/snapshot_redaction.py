@@ -23,6 +23,10 @@ _masked = functools.lru_cache(maxsize=1 << 16)(masked)
 _masked_value = functools.lru_cache(maxsize=1 << 16)(masked_value)
 
 
+def _emptied(values: Any) -> dict[str, str]:
+    return dict.fromkeys(values, "") if isinstance(values, dict) else {}
+
+
 class Redactor:
     """A value hidden whole becomes `***1`, `***2` and so on, so that two revisions still differ where they did."""
 
@@ -37,8 +41,8 @@ class Redactor:
             metadata["name"] = found.name
             if found.namespace:
                 metadata["namespace"] = found.namespace
-        if isinstance(binary := document.get("binaryData"), dict):
-            document["binaryData"] = dict.fromkeys(binary, "")
+        if "binaryData" in document:
+            document["binaryData"] = _emptied(document["binaryData"])
         if not isinstance(found, Secret):
             self._mask(document, everything=isinstance(found, Other))
         return document | {"x-unknown": found.unknown} if found.unknown else document
@@ -51,6 +55,8 @@ class Redactor:
             if type(part) is list:
                 pending += part
             elif type(part) is dict:
+                if part.get("kind") == "Secret":  # one that a template or a custom resource carries
+                    part |= {key: _emptied(part[key]) for key in ("data", "stringData") if key in part}
                 for key, value in part.items():
                     if type(value) is str:
                         if everything or key == "value" or key in _TEXT_FIELDS:
@@ -58,7 +64,7 @@ class Redactor:
                     elif key not in _LEFT_ALONE:
                         pending.append(self._nested(part, key, everything=everything))
 
-    def _field(self, part: Document, key: str, value: str) -> str:
+    def _field(self, part: Document, key: str, value: str) -> Any:
         name = part.get("name", part.get("Name", part.get("Key"))) if key in ("value", "Value") else key
         return self._value(name if isinstance(name, str) else "", value)
 

@@ -16,7 +16,11 @@ from kubefathom.sources.files.logs import LogBlock, log_block_at, without_log_bl
 
 TRUNCATED = "it ends in the middle of a document, so it was cut short"
 
-_GAP = re.compile(rb"(?:\s|\xef\xbb\xbf|\x1a|Cluster info dumped to [^\n]*)*+")
+CHATTER = rb"(?:Warning: |[IWE][0-9]{4} [0-9:]{8}|Flag --|No resources found|Cluster info dumped to )[^\n]*+"
+"""What kubectl writes beside its output, which `2>&1` puts in the file."""
+
+_GAP = re.compile(rb"(?:\s++|\xef\xbb\xbf|\x1a|---(?=\s)|" + CHATTER + rb")*+")
+_LEADING_CHATTER = re.compile(rb"(?:" + CHATTER + rb"\n)*+")
 _DOCUMENT_START = re.compile(rb'\{\s*+(?:["}]|\Z)|\[\s*+[{\]"]')
 _BYTE = re.compile(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)")
 
@@ -34,6 +38,10 @@ class _Envelope(Struct, rename="camel"):
     kind: Any = ""
     items: list[Raw] | UnsetType | None = UNSET
     metadata: Raw = field(default_factory=Raw)
+
+
+def cut_short(data: Buffer) -> Broken:
+    return Broken(TRUNCATED, line_at(data, len(data) - 1))
 
 
 @dataclass
@@ -91,7 +99,7 @@ def _json_document(data: Buffer, view: memoryview, start: int) -> tuple[TopLevel
         except msgspec.DecodeError as error:
             found = _BYTE.fullmatch(str(error))
             if not found:
-                raise Broken(TRUNCATED, line_at(data, len(data) - 1)) from None
+                raise cut_short(data) from None
             # msgspec counts from 1 here.
             end = start + int(found[2]) - (found[1] == "trailing characters")
             if found[1] != "trailing characters":
@@ -121,6 +129,9 @@ def yaml_parts(data: Buffer) -> Iterator[TopLevel | LogBlock]:
     from kubefathom.sources.files.yaml_documents import YamlError, YamlLimitError, yaml_documents
 
     text, blocks = without_log_blocks(data[:])
+    if (chatter := _LEADING_CHATTER.match(text)) and chatter[0]:
+        text = b"\n" * chatter[0].count(b"\n") + text[chatter.end() :]
+    text = text.removesuffix(b"\x1a")  # `copy` on Windows ends a file with Ctrl-Z
     try:
         for document in yaml_documents(text, _encoded_item):
             yield _from_plain_data(document.value, document.line)

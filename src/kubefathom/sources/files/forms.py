@@ -3,15 +3,15 @@
 import re
 
 from kubefathom.errors import InputError
-from kubefathom.sources.files.buffers import MAPPED_FROM, Buffer
-from kubefathom.sources.files.documents import TRUNCATED, Broken
+from kubefathom.sources.files.buffers import MAPPED_FROM, Buffer, line_at
+from kubefathom.sources.files.documents import CHATTER, TRUNCATED, Broken
 from kubefathom.sources.files.entries import Entry
 from kubefathom.sources.files.logs import without_log_blocks
 from kubefathom.sources.files.objects import HELM_TEMPLATE
 
 STRUCTURED_SUFFIXES = (".json", ".yaml", ".yml")
 
-_PREAMBLE = re.compile(rb"(?:\s++|#[^\n]*+|%YAML[^\n]*+|---(?=\s))*+")
+_PREAMBLE = re.compile(rb"(?:\s++|#[^\n]*+|%YAML[^\n]*+|---(?=\s)|" + CHATTER + rb")*+")
 _YAML_START = re.compile(rb"""(?:- ++)?(?:["']?[a-z][\w.-]*+["']? *+:\s|AutoScalingGroups:)|\{""")
 _OBJECT_KEY = re.compile(rb"""(?<![\w-])(?:apiVersion|kind|items|AutoScalingGroups)["']?\s{0,8}:""")
 _LINE_OF_A_PASTE = re.compile(
@@ -47,7 +47,7 @@ def is_paste(entry: Entry, broken: Broken) -> bool:
     """Whether a file that failed to parse was never meant to be one JSON or YAML file."""
     if broken.past_limit or len(entry.data) >= MAPPED_FROM:
         return False
-    if has_terminal_lines(entry.data):
+    if has_terminal_lines(entry.data) or (entry.suffix == ".log" and not entry.named):
         return True
     if entry.suffix in STRUCTURED_SUFFIXES or broken.problem == TRUNCATED or _template_line(entry.data, broken):
         return False
@@ -59,7 +59,7 @@ def is_paste(entry: Entry, broken: Broken) -> bool:
 def refusal(entry: Entry, broken: Broken) -> InputError:
     if not broken.past_limit and (line := _template_line(entry.data, broken)):
         return InputError(f"{entry.name}:{line}: {HELM_TEMPLATE}", "Pass the output of `helm template` instead.")
-    is_last_line = entry.data[-1:] != b"\n" and broken.line > entry.data[:].count(b"\n")
+    is_last_line = entry.data[-1:] != b"\n" and broken.line >= line_at(entry.data, len(entry.data))
     hint = "Correct that line."
     if broken.past_limit:
         hint = "No Kubernetes object needs that much."
@@ -67,7 +67,8 @@ def refusal(entry: Entry, broken: Broken) -> InputError:
         hint = "Dump or copy it again."
     elif is_last_line:
         hint = "That is its last line: if it was cut short, dump or copy it again."
-    return InputError(f"{entry.name}:{broken.line}: {broken.problem}", hint)
+    problem = broken.problem.replace("valid YAML", "valid JSON") if entry.suffix == ".json" else broken.problem
+    return InputError(f"{entry.name}:{broken.line}: {problem}", hint)
 
 
 def _template_line(data: Buffer, broken: Broken) -> int | None:

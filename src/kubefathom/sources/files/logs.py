@@ -19,6 +19,8 @@ _DUMP_TRAILER = re.compile(rb"\nCluster info dumped to [^\n]*\s*\Z")
 class LogBlock(NamedTuple):
     key: LogKey
     text: str
+    is_cut_short: bool = False
+    """The file ends before its END marker."""
 
     @property
     def failure(self) -> str | None:
@@ -36,7 +38,8 @@ def log_block_at(data: Buffer, position: int) -> tuple[LogBlock, int] | None:
     end_marker = b"==== END " + start[1]
     end = data.find(end_marker, start.end(), limit)
     text = log_text(data, start.end(), limit if end < 0 else end)
-    return LogBlock(LogKey(namespace, pod, container), text), limit if end < 0 else end + len(end_marker)
+    block = LogBlock(LogKey(namespace, pod, container), text, end < 0 and limit == len(data))
+    return block, limit if end < 0 else end + len(end_marker)
 
 
 def without_log_blocks(data: bytes) -> tuple[bytes, list[LogBlock]]:

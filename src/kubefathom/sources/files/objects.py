@@ -10,9 +10,10 @@ from msgspec.structs import force_setattr
 
 from kubefathom.cluster.decoding import MalformedObject, decode_document, decode_json
 from kubefathom.cluster.kinds import model_for
-from kubefathom.cluster.model import ConfigMap, Object, Origin, Other, Secret
+from kubefathom.cluster.model import ConfigMap, Object, Origin, Other, Pod, Secret
+from kubefathom.cluster.sharing import Replicas
 from kubefathom.sources.files.buffers import released_along, repaired
-from kubefathom.sources.files.documents import TRUNCATED, Broken, TopLevel
+from kubefathom.sources.files.documents import Broken, TopLevel, cut_short
 from kubefathom.sources.files.entries import Entry
 from kubefathom.sources.files.layouts import Place
 from kubefathom.sources.files.listings import Batch
@@ -31,36 +32,42 @@ class FileObjects:
         self.served: list[Object] = []
         self.manifests: list[Object] = []
         self.batches = [Batch()]
+        self.ends_unfinished = False
+        """The last document lacks what every whole object of its kind has."""
         self.malformed: dict[str, str] = {}
         self.partial: dict[str, str] = {}
         self.server_version = ""
         self.recognised = False
         self._entry, self._place, self._namespace = entry, place, namespace
         self._origin = Origin("server", entry.name)
+        self._replicas = Replicas()
         self._cursor, self._cursor_line = 0, 1
 
     def add(self, top: TopLevel, depth: int = 0) -> None:
+        self.ends_unfinished = False
         if top.items is not None and (top.is_array or top.kind.endswith("List") or self._place.kind):
             self._add_list(top, depth)
         elif top.items is not None and top.api_version and top.kind in ("", "L", "Li", "Lis"):
             # kubectl prints `kind: List` after the items.
-            raise Broken(TRUNCATED, self._entry.data[:].rstrip().count(b"\n") + 1)
+            raise cut_short(self._entry.data)
         elif top.items and not top.kind:
             self._add_list(top, depth)
         elif not top.kind and not top.api_version:
             self._add_answer(top.raw)
         elif found := self._decoded(top.raw, None, top.line):
             self._keep(found, top.raw, top.line, self.batches[0])
+            self.ends_unfinished = _is_unfinished(found)
+        else:
+            self.ends_unfinished = bool(top.api_version)
 
     def _add_list(self, top: TopLevel, depth: int) -> None:
         item_kind = top.kind.removesuffix("List")
         kind = model_for(top.api_version, item_kind) if item_kind else self._place.kind
         batch = Batch(is_list=not top.is_array, kind=kind, namespace=self._place.namespace)
         stamp = {"apiVersion": top.api_version, "kind": item_kind} if item_kind and not kind else None
-        malformed = len(self.malformed)
         for index, raw in enumerate(released_along(self._entry.data, top.items or ())):
             line = top.item_lines[index] if top.item_lines else top.line
-            found = self._decoded(raw, kind, line, stamp, expected=batch.is_list and bool(top.kind))
+            found = self._decoded(raw, kind, line, stamp, expected=bool(top.kind))
             if type(found) is Other and found.kind.endswith("List") and not found.name and depth < _LIST_DEPTH:
                 items = [msgspec.json.encode(item) for item in _list_in(found.document().get("items"))]
                 self.add(TopLevel(raw, found.api_version, found.kind, items, line=line), depth + 1)
@@ -69,7 +76,7 @@ class FileObjects:
         self.recognised |= bool(top.kind or kind)
         if top.is_page:
             self.partial[f"the rest of the list in {self._entry.name}"] = "it is only the first page"
-        elif batch.objects or (not top.items and len(self.malformed) == malformed):
+        elif batch.objects or not top.items:
             self.batches.append(batch)
 
     def _decoded(
@@ -101,11 +108,13 @@ class FileObjects:
         metadata = found.metadata
         if not metadata.name:
             # A kustomization, a kubeconfig and the like are no objects of a cluster.
-            if type(found) is not Other:
+            if type(found) is not Other and (found.api_version or batch.is_list):
                 self.malformed[self._named({"kind": found.kind}, raw, line)] = "it has no name"
             return
         self.recognised = True
         if metadata.uid or metadata.resource_version or metadata.creation_timestamp or _has_status(found):
+            if type(found) is Pod:
+                self._replicas.share(found)
             self.served.append(found)
             batch.objects.append(found)
             return
@@ -161,6 +170,12 @@ def _scaling_groups(groups: list[dict[str, Any]], origin: Origin) -> Iterator[Ob
 
 def _is_meant_as_object(document: Any) -> bool:
     return isinstance(document, dict) and "metadata" in document and ("apiVersion" in document or "kind" in document)
+
+
+def _is_unfinished(found: Object) -> bool:
+    if type(found) is Other or not found.name:
+        return type(found) is not Other
+    return bool(found.metadata.uid) and hasattr(found, "status") and b'"status"' not in bytes(found.raw)
 
 
 def _has_status(found: Object) -> bool:

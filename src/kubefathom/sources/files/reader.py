@@ -8,13 +8,23 @@ from pathlib import Path
 
 import msgspec
 
+from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Coverage, Listing, LogKey, Need
 from kubefathom.cluster.decoding import decode_document
 from kubefathom.cluster.model import Object, Origin
 from kubefathom.cluster.reading import Reading
+from kubefathom.cluster.times import EPOCH
 from kubefathom.errors import InputError
 from kubefathom.sources.files import forms, limits
-from kubefathom.sources.files.documents import Broken, Remainder, TopLevel, json_parts, starts_as_json, yaml_parts
+from kubefathom.sources.files.documents import (
+    Broken,
+    Remainder,
+    TopLevel,
+    cut_short,
+    json_parts,
+    starts_as_json,
+    yaml_parts,
+)
 from kubefathom.sources.files.entries import Entry, Walk
 from kubefathom.sources.files.layouts import Place, bundle_root, place_of
 from kubefathom.sources.files.listings import Batch, listings
@@ -82,6 +92,8 @@ class _Gathered:
         place = place_of(entry.parts)
         if (root := bundle_root(entry.parts)) is not None:
             self._bundles.add(root)
+        if entry.named and not entry.data[: limits.MIB].strip():
+            raise InputError(f"{entry.name} is empty", "If a command was to fill it, look at that command's errors.")
         if place.is_irrelevant:
             return False
         if place.holds_errors:
@@ -129,6 +141,9 @@ class _Gathered:
         self._server_version = objects.server_version or self._server_version
         if not (objects.recognised or objects.malformed or snapshots):
             return bool(objects.server_version)
+        is_unfinished = objects.ends_unfinished and entry.data[-1:] not in b"\n}"
+        if is_unfinished or any(block.is_cut_short for block in blocks):
+            raise cut_short(entry.data)
         if rest and entry.suffix == ".json":
             raise Broken("it is not valid JSON: text follows the end of a document", rest.line)
         if rest:
@@ -180,19 +195,26 @@ class _Gathered:
     def _transcript(self) -> Reading:
         # A bundle's other collectors save application logs and command output, which are no paste.
         texts = [entry for entry in self._texts if not "/".join(entry.parts).startswith(tuple(self._bundles))]
+        if self._manifests:
+            # Beside manifests, Markdown is documentation, and its examples are not part of the cluster.
+            texts = [entry for entry in texts if entry.named or entry.suffix != ".md"]
         self._texts = texts = [entry for entry in texts if _fits(entry)]
         if not texts:
             return Reading()
-        name = listed(entry.name for entry in texts)
         if sum(len(entry.data) for entry in texts) > limits.TEXT_BYTES:
-            raise _too_much_text(name)
-        from kubefathom.sources.text import read_text
+            raise _too_much_text(listed(entry.name for entry in texts))
+        from kubefathom.sources.text import read_texts
 
-        text = "\n\n".join(str(entry.data, "utf-8", "replace") for entry in texts)
-        return read_text(text.replace("\r\n", "\n"), name, self._namespace)
+        # Ages in a paste count back from the time of the dump that came with it.
+        now = Cluster(Reading.merged([Reading(self.served), *self._snapshots])).now
+        pairs = [(entry.name, str(entry.data, "utf-8", "replace").replace("\r\n", "\n")) for entry in texts]
+        return read_texts(pairs, self._namespace, None if now == EPOCH else now)
 
     def _refuse_the_unrecognised(self, only_text: list[str], pasted: Reading, whole: Reading) -> None:
         understood = pasted.objects or pasted.logs or pasted.coverage.complete or pasted.server_version
+        if not only_text and not (whole.objects or whole.logs or whole.coverage.complete or whole.server_version):
+            reason = next((f"Skipped {what}: {why}." for what, why in whole.skipped.items()), "")
+            raise InputError("the input holds no usable object", reason or "Its lists are empty: check -n and -l.")
         for path in only_text:
             name = "<stdin>" if path == "-" else str(Path(path))
             if understood and any(str(Path(entry.name)).startswith(name) or name == "." for entry in self._texts):

@@ -72,6 +72,8 @@ def _explained(error: yaml.MarkedYAMLError) -> YamlError:
     # These two are noticed only further on.
     began_earlier = "could not find expected" in problem or "end of stream" in problem
     mark = (error.context_mark if began_earlier else None) or error.problem_mark
+    if "nesting depth" in problem:
+        return _too_deep(mark)
     if "cannot start any token" in problem:
         problem = "found a tab, or a character such as @ or % that needs quotes"
     return YamlError(problem, mark.line + 1 if mark else 1)
@@ -105,7 +107,7 @@ class _Builder:
         if kind is events.AliasEvent:
             return self._aliased(event, depth)
         if depth > limits.NESTING:
-            raise _too_deep(event)
+            raise _too_deep(event.start_mark)
         if kind is events.MappingStartEvent:
             value: Any = self._mapping(depth + 1)
         elif kind is events.SequenceStartEvent:
@@ -149,7 +151,9 @@ class _Builder:
     def _unusual_key(self, event: Any, depth: int) -> str:
         key = self._value(event, depth)
         if isinstance(key, dict | list):
-            raise YamlError("a key is itself a mapping or a list", event.start_mark.line + 1)
+            raise YamlError(
+                "a key is itself a mapping or a list, as when a {{ placeholder }} is left in", event.start_mark.line + 1
+            )
         return str(key)
 
     def _merged(self, sources: Any, event: Any) -> dict[str, Any]:
@@ -172,12 +176,12 @@ class _Builder:
             allowed = f"{limits.size_in_words(limits.ALIAS_BYTES)} plus {limits.ALIAS_RATIO} times the text"
             raise YamlLimitError(f"its aliases expand past the limit of {allowed}", mark.line + 1)
         if depth + height > limits.NESTING:
-            raise _too_deep(event)
+            raise _too_deep(event.start_mark)
         return self._anchors[name]
 
 
-def _too_deep(event: Any) -> YamlLimitError:
-    return YamlLimitError(f"it is nested past the limit of {limits.NESTING} levels", event.start_mark.line + 1)
+def _too_deep(mark: Any) -> YamlLimitError:
+    return YamlLimitError(f"it is nested past the limit of {limits.NESTING} levels", mark.line + 1)
 
 
 def _measure(value: Any) -> tuple[int, int]:
