@@ -1,0 +1,72 @@
+"""Puts the views of a paste together into one Reading."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from kubefathom.cluster.coverage import Coverage, Listing, LogKey, Need
+from kubefathom.cluster.decoding import MalformedObject, decode_document
+from kubefathom.cluster.kinds import BY_KIND
+from kubefathom.cluster.model import Form as OriginForm
+from kubefathom.cluster.model import Object, Origin
+from kubefathom.cluster.reading import Reading
+from kubefathom.sources.text.assembly import clock, implied, ownership
+from kubefathom.sources.text.assembly.events import event_views
+from kubefathom.sources.text.assembly.logs import attributed_logs
+from kubefathom.sources.text.assembly.merging import Listings, merged_views
+from kubefathom.sources.text.assembly.subjects import name_subjects, settle_namespaces
+from kubefathom.sources.text.assembly.unknown import unknown_paths
+from kubefathom.sources.text.paste import Form, Paste, View, mapping
+from kubefathom.wording import counted, listed
+
+_ORIGINS: dict[Form, OriginForm] = {Form.MANIFEST: "manifest", Form.SERVER: "server"}
+
+
+def assemble(paste: Paste, namespace: str, now: datetime | None) -> Reading:
+    name_subjects(paste)
+    settle_namespaces(paste, namespace)
+    listings = Listings(paste)
+    objects = merged_views(paste, listings)
+    implied.add_event_subjects(paste, objects, listings)
+    logs = attributed_logs(paste, objects)
+    implied.add_named_nodes(paste, objects, listings)
+    ownership.infer_owners(objects)
+    ownership.borrow_templates(objects)
+    implied.settle_pod_states(objects)
+
+    printed = clock.time_printed(paste, now)
+    reading = Reading(captured_at=printed, server_version=paste.server_version, skipped=paste.skipped)
+    reading.objects = list(_decoded([*objects.values(), *event_views(paste)], reading))
+    failed: dict[Need, str] = dict(listings.failed.items())
+    for log in logs:
+        key = LogKey(*log.subject.key[1:], log.container, log.previous)
+        if log.failure:
+            failed[key] = log.failure
+        else:
+            reading.logs[key] = log.text
+    complete: frozenset[Listing] = frozenset(listings.latest)
+    reading.coverage = Coverage(
+        complete, {need: why for need, why in failed.items() if need not in complete and need not in reading.logs}
+    )
+    if understood := [counted(count, what) for what, count in paste.understood.items() if count]:
+        reading.notices.append(f"Read {listed(paste.files)} as pasted text: {listed(understood, 9)}.")
+    return reading
+
+
+def _decoded(views: list[View], reading: Reading) -> Iterator[Object]:
+    for view in views:
+        kind, namespace, name = view.subject.key
+        document = (
+            view.document
+            if "" in view.known and view.form in _ORIGINS
+            else clock.with_timestamps(view.document, reading.captured_at)
+        )
+        metadata = mapping(document.get("metadata")) | {"name": name}
+        if view.modelled:
+            metadata |= {"namespace": namespace} if namespace else {}
+            document = {"apiVersion": BY_KIND[kind].API_VERSION} | document
+            document["x-unknown"] = unknown_paths(kind, frozenset(view.known))
+        origin = Origin(_ORIGINS.get(view.form, "text"), view.position.file, view.position.line)
+        try:
+            yield decode_document(document | {"kind": kind, "metadata": metadata}, origin, namespace=namespace)
+        except MalformedObject as error:
+            reading.skipped[f"{kind} at {origin.file}:{origin.line}"] = str(error)

@@ -1,0 +1,140 @@
+"""The kubectl command that printed a block says what its output does not: namespace, name, and any filter."""
+
+import re
+from dataclasses import dataclass, field
+
+from kubefathom.cluster.kinds import kind_spelled
+
+_PROGRAM = r"(?:[\w./~-]{0,60}/)?(?:kubectl(?:\.exe)?|microk8s\.kubectl|kubecolor|oc|kc|k)"
+_WRAPPERS = r"(?:(?:sudo|watch(?: -n ?\d+)?|time|microk8s|minikube|k3s|k0s|[A-Z_]+=\S+) +){0,3}"
+_PROMPTED = re.compile(
+    rf"(?P<prompt>.{{0,120}}?[$#%>\u276f➜→λ»✗✔] *|➜ .{{0,80}}? )??{_WRAPPERS}{_PROGRAM} +(?P<rest>\S.*)"
+)
+_OTHER_PROMPT = re.compile(
+    r"[$\u276f➜](?: |$)|(?:\(\S{1,40}\) )?\[?[\w.-]{1,40}@[\w.-]{1,60}[: ][^$#%]{0,80}[$#%](?: |$)|PS \S{1,80}>"
+)
+_IN_PROSE = re.compile(r"\bkubectl +((?:[!-&(-_a-~]+ *)+)", re.ASCII)
+_NAME = re.compile(r"[a-z0-9][a-z0-9.:-]{0,252}")
+_VERBS = ("get", "describe", "logs", "log", "events", "version", "config")
+_VALUE_FLAGS = {
+    "-n": "namespace", "--namespace": "namespace", "-o": "output", "--output": "output",
+    "-l": "selector", "--selector": "selector", "-c": "container", "--container": "container",
+    "-f": "filename", "--filename": "filename", "--field-selector": "fields", "--for": "for", "--types": "fields",
+    **dict.fromkeys(("--context", "--kubeconfig", "--cluster", "--user", "--as", "--token", "--server", "-s"), ""),
+    **dict.fromkeys(("--tail", "--since", "--sort-by", "-L", "--label-columns", "--request-timeout", "-v"), ""),
+}  # fmt: skip
+_KEEPS_EVERY_LINE = ("sort", "cat", "less", "more", "tee", "column", "pbcopy")
+_ALL = ("Pod", "Service", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet", "Job", "CronJob")
+
+
+@dataclass
+class Command:
+    verb: str = ""
+    kinds: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    flags: dict[str, str] = field(default_factory=dict)
+    piped: bool = False
+    prompted: bool = False
+    in_prose: bool = False
+    """Quoted in a sentence. What follows is often only the part that its author found worth showing."""
+
+    @property
+    def namespace(self) -> str | None:
+        written = self.flags.get("namespace", "")
+        return written if _NAME.fullmatch(written) and not self.everywhere else None
+
+    @property
+    def everywhere(self) -> bool:
+        return "everywhere" in self.flags
+
+    @property
+    def kind(self) -> str:
+        return self.kinds[0] if len(self.kinds) == 1 else ""
+
+    @property
+    def name(self) -> str:
+        return self.names[0] if len(self.names) == 1 and is_name(self.names[0]) else ""
+
+    @property
+    def unfiltered(self) -> bool:
+        narrowed = self.names or self.piped or self.flags.keys() & {"selector", "fields", "filename", "for"}
+        return self.verb in ("get", "describe", "events") and not narrowed and not self.in_prose
+
+
+def is_name(word: str) -> bool:
+    return _NAME.fullmatch(word) is not None
+
+
+def command_on(body: str) -> Command | None:
+    """The command that a line consists of. Another program's, after a prompt, has no verb."""
+    if match := _PROMPTED.fullmatch(body[:1000]):
+        command = _parsed(match["rest"].replace("`", " , "))
+        command.prompted = match["prompt"] is not None
+        if command.verb in _VERBS or command.prompted or re.match(r"\S*kubectl ", body):
+            return command
+    return Command(prompted=True) if _OTHER_PROMPT.match(body) else None
+
+
+def command_in_prose(body: str) -> Command | None:
+    """The last reading command that a sentence mentions."""
+    for piece in reversed(re.split(r"(?=\bkubectl )", body[:1000], flags=re.ASCII)):
+        match = _IN_PROSE.match(piece)
+        if match and (command := _parsed(match[1], in_prose=True)).verb in _VERBS:
+            return command
+    return None
+
+
+def _parsed(rest: str, *, in_prose: bool = False) -> Command:
+    arguments, *pipeline = rest.partition(" #")[0].split("|")
+    command = Command(in_prose=in_prose or " , " in arguments)
+    command.piped = any((stage.split() or [""])[0] not in _KEEPS_EVERY_LINE for stage in pipeline)
+    words = [word.strip("'\"").rstrip(".,:;)") for word in re.split(r" (?:,|&&|2?>)", arguments)[0].split()]
+    positional = _take_flags(command, [word for word in words if word])
+    command.verb, *targets = positional or [""]
+    if command.verb in ("logs", "log"):
+        command.verb = "logs"
+        _take_log_target(command, targets[:1] if in_prose else targets)
+    elif command.verb == "events":
+        command.kinds = ["Event"]
+    elif command.verb in ("get", "describe"):
+        _take_targets(command, targets[:2] if in_prose else targets)
+    else:
+        command.names = targets
+    return command
+
+
+def _take_flags(command: Command, words: list[str]) -> list[str]:
+    positional: list[str] = []
+    remaining = iter(words)
+    for word in remaining:
+        flag, equals, value = word.partition("=")
+        if not word.startswith("-"):
+            positional.append(word)
+        elif flag in ("-A", "--all-namespaces", "-p", "--previous"):
+            if value != "false":
+                command.flags["previous" if flag in ("-p", "--previous") else "everywhere"] = ""
+        elif flag in _VALUE_FLAGS and not (flag == "-f" and "logs" in words):
+            command.flags[_VALUE_FLAGS[flag]] = value if equals else next(remaining, "")
+        elif word[:2] in _VALUE_FLAGS and len(word) > 2:
+            command.flags[_VALUE_FLAGS[word[:2]]] = word[2:]
+    return positional
+
+
+def _take_targets(command: Command, targets: list[str]) -> None:
+    for position, target in enumerate(targets):
+        spellings, slash, name = target.partition("/")
+        if position and not slash:
+            command.names.append(target)
+            continue
+        for spelling in spellings.split(","):
+            kind = kind_spelled(spelling)
+            command.kinds += _ALL if spelling == "all" else [kind.__name__ if kind else spelling]
+        if slash:
+            command.names.append(name)
+
+
+def _take_log_target(command: Command, targets: list[str]) -> None:
+    if targets:
+        _take_targets(command, [targets[0] if "/" in targets[0] else f"pod/{targets[0]}"])
+    if len(targets) > 1 and is_name(targets[1]):
+        command.flags.setdefault("container", targets[1])

@@ -1,0 +1,74 @@
+"""`describe` of Services, Endpoints and Ingresses."""
+
+import re
+
+from kubefathom.cluster.model import Document
+from kubefathom.sources.text.describe.outline import Field
+from kubefathom.sources.text.paste import Form, Paste, Subject, View
+from kubefathom.sources.text.tables.rows import set_endpoints
+from kubefathom.sources.text.values import int_or_string, parse_labels, shown, without_blanks
+
+_PORT = re.compile(r"(\S+) +(\d{1,5})[/ ]+([A-Z]+)")
+_ROUTE = re.compile(r"(?:(?P<path>/\S*) )?(?P<service>[a-z0-9-]+):(?P<port>[\w-]+)(?: \(.*)?")
+_HOST = re.compile(r"\*|(?:\*\.)?[a-z0-9][a-z0-9.-]*")
+
+
+def fill_service(paste: Paste, view: View, root: Field) -> None:
+    if "Selector" in root:
+        view.put("spec.selector", parse_labels(root["Selector"].split(",")))
+    view.put("spec.type", root.text("Type"))
+    view.put("spec.clusterIP", root.text("IP"))
+    view.hint("spec.externalName", root["External Name"])
+    ports: list[Document] = []
+    for field in root.children:
+        if field.heading == "Port" and (match := _PORT.match(field.value)):
+            ports.append(_port(match))
+        elif field.heading == "TargetPort" and ports:
+            ports[-1]["targetPort"] = int_or_string(field.value.partition("/")[0])
+    whole = not root.cut and ("Session Affinity" in root or "Events" in root)
+    (view.put if whole else view.hint)("spec.ports", ports)
+    behind = [field.value for field in root.children if field.heading == "Endpoints"]
+    if behind and view.subject.name and root["Type"] != "ExternalName":
+        endpoints = View(Subject("Endpoints", view.subject.name, view.subject.place), Form.MENTION, view.position)
+        set_endpoints(endpoints, ",".join(shown(each).partition(" ")[0] for each in behind if shown(each)) or "<none>")
+        if any("more" in each for each in behind):
+            endpoints.known.clear()
+        paste.views.append(endpoints)
+
+
+def fill_endpoints(paste: Paste, view: View, root: Field) -> None:
+    subsets: list[Document] = []
+    for field in root.children:
+        addresses = [{"ip": ip} for ip in shown(field.value).split(",") if ip]
+        if field.heading == "Addresses":
+            subsets.append({"addresses": addresses})
+        elif field.heading == "NotReadyAddresses" and subsets:
+            subsets[-1]["notReadyAddresses"] = addresses
+        elif field.heading == "Ports" and subsets:
+            subsets[-1]["ports"] = [_port(match) for match in map(_PORT.fullmatch, field.lines) if match]
+    (view.put if "Subsets" in root and not root.cut else view.hint)("subsets", list(map(without_blanks, subsets)))
+
+
+def fill_ingress(paste: Paste, view: View, root: Field) -> None:
+    if "Ingress Class" in root:
+        view.put("spec.ingressClassName", shown(root["Ingress Class"]))
+    # Where there is no default backend, old releases printed a made-up one.
+    default = _ROUTE.fullmatch(root["Default backend"])
+    if default and default["service"] != "default-http-backend":
+        view.put("spec.defaultBackend", _backend(default))
+    rules: list[Document] = []
+    for entry in root.entries("Rules"):
+        if _HOST.fullmatch(entry):
+            rules.append(without_blanks({"host": entry if entry != "*" else "", "http": {"paths": []}}))
+        elif rules and (route := _ROUTE.fullmatch(entry)):
+            rules[-1]["http"]["paths"].append(without_blanks({"path": route["path"], "backend": _backend(route)}))
+    (view.put if root.shows("Rules") else view.hint)("spec.rules", rules)
+
+
+def _port(match: re.Match[str]) -> Document:
+    return without_blanks({"name": shown(match[1]), "port": int(match[2]), "protocol": match[3]})
+
+
+def _backend(route: re.Match[str]) -> Document:
+    port = int_or_string(route["port"])
+    return {"service": {"name": route["service"], "port": {"number" if isinstance(port, int) else "name": port}}}

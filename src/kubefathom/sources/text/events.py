@@ -1,0 +1,162 @@
+"""Event rows, as `describe`, `get events` and `kubectl events` have printed them over the years."""
+
+import re
+from itertools import pairwise
+
+from kubefathom.cluster.kinds import kind_spelled
+from kubefathom.sources.text.boundaries import may_continue, rejoined
+from kubefathom.sources.text.lines import LONGEST_LINE, Line
+from kubefathom.sources.text.paste import EventView, Paste, Place, Subject
+from kubefathom.sources.text.values import AGE, parse_age
+
+_WHAT = r"(?P<type>Normal|Warning) (?P<reason>[A-Za-z][\w.-]*)"
+_WHEN = rf"(?P<age>{AGE})(?: \(x(?P<count>\d{{1,9}}) over (?P<first>{AGE})\))?"
+_FROM = r"(?P<source>[a-z][\w./:-]*)(?:, (?P<host>\S+))?"
+_PATH = r"(?: (?P<path>spec\.\w+\{[^}\s]*\}))?"
+_NAMESPACE = r"(?:(?P<namespace>[a-z0-9][a-z0-9-]*) )??"
+_OBJECT = r"(?P<kind>[A-Za-z][\w.]*)/(?P<name>\S+)"
+_COUNTED = rf"(?P<age>{AGE}) (?P<first>{AGE}) (?P<count>\d{{1,9}})"
+_MESSAGE = r"(?: (?P<message>.*))?"
+_ROWS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_WHAT} {_WHEN}(?: {_FROM})?{_MESSAGE}",
+        rf"(?P<first>{AGE}) (?P<age>{AGE}) (?P<count>\d{{1,9}}) \{{?{_FROM}(?: \S*\}})?{_PATH} {_WHAT}{_MESSAGE}",
+        rf"{_NAMESPACE}{_WHEN} {_WHAT} {_OBJECT}{_MESSAGE}",
+        rf"{_NAMESPACE}{_COUNTED} (?P<name>\S+?)(?:\.[0-9a-f]{{16}})? (?P<kind>[A-Z]\w+)"
+        rf"{_PATH} {_WHAT} {_FROM}{_MESSAGE}",
+        rf"{_NAMESPACE}{_WHEN} {_WHAT} (?P<kind>[A-Z]\w+){_MESSAGE}",
+    )
+]
+_WIDE_START = re.compile(rf"{_PATH} {_FROM} (?P<message>.*)")
+_WIDE_END = re.compile(rf"(?P<first>{AGE}) (?P<count>\d{{1,9}}) \S+")
+_HEADER = re.compile(
+    r"(?:Type Reason Age|FirstSeen LastSeen|(?:NAMESPACE )?LAST ?SEEN (?:TYPE|FIRST))\b.*|-{3,}(?: -{3,}){2,}"
+)
+_SHORTEST_WRAPPED = 55
+_KINDS_BY_SOURCE = {
+    "replicaset-controller": "ReplicaSet",
+    "deployment-controller": "Deployment",
+    "statefulset-controller": "StatefulSet",
+    "daemonset-controller": "DaemonSet",
+    "job-controller": "Job",
+    "cronjob-controller": "CronJob",
+    "persistentvolume-controller": "PersistentVolumeClaim",
+    "horizontal-pod-autoscaler": "HorizontalPodAutoscaler",
+    "service-controller": "Service",
+}
+_KINDS_BY_REASON = {
+    "FailedCreate": "ReplicaSet",
+    "FailedGetResourceMetric": "HorizontalPodAutoscaler",
+    **dict.fromkeys(
+        ("Provisioning", "ProvisioningFailed", "ExternalProvisioning", "FailedBinding"), "PersistentVolumeClaim"
+    ),
+    **dict.fromkeys(
+        ("NodeHasSufficientMemory", "NodeHasDiskPressure", "NodeReady", "RegisteredNode", "Starting", "SystemOOM"),
+        "Node",
+    ),
+}
+
+
+def is_event_line(line: Line) -> bool:
+    words = line.words
+    return _HEADER.fullmatch(words) is not None or _row(words) is not None
+
+
+def kind_reported(reason: str, source: str = "") -> str:
+    """The kind of object that such an event is about."""
+    return _KINDS_BY_SOURCE.get(source) or _KINDS_BY_REASON.get(reason, "Pod")
+
+
+def read_event_rows(paste: Paste, start: int) -> int | None:
+    """A table of events, or rows from one, outside any `describe` block."""
+    first = paste.lines[start]
+    if not is_event_line(first) or first.body.startswith("-"):
+        return None
+    command = paste.command_for("Event")
+    described = paste.command if paste.command and paste.command.verb == "describe" else None
+    subject = Subject(
+        described.kind if described else "", described.name if described else "", paste.place(command or described)
+    )
+    events, end = event_rows(paste, start, subject)
+    if events:
+        paste.understood["event list"] += 1
+        subject.kind = subject.kind or kind_reported(events[0].reason, events[0].source)
+    whole = not any(line.is_elision for line in paste.lines[start:end]) and first.body.startswith(("LAST", "NAME"))
+    if command and command.unfiltered and whole:
+        paste.list_in_full("Event", None if command.everywhere else subject.place, start)
+    return max(end, start + 1)
+
+
+def event_rows(paste: Paste, start: int, subject: Subject) -> tuple[list[EventView], int]:
+    """Reads rows for as long as they last. Those that name no object are about `subject`."""
+    rows: list[tuple[int, list[Line]]] = []
+    index, wide = start, False
+    while index < len(paste.lines):
+        line = paste.lines[index]
+        words = line.words
+        if _HEADER.fullmatch(words):
+            if rows:
+                break
+            wide = wide or "SOURCE MESSAGE FIRST" in words
+        elif _row(words):
+            rows.append((index, [line]))
+        elif not words:
+            if not is_event_line(paste.line(index + 1)):
+                break
+        elif rows and _continues(rows[-1][1], line, paste.lines[index - 1], paste.line(index + 1)):
+            rows[-1][1].append(line)
+        elif not line.is_elision and words.strip("- ") not in ("Message", "MESSAGE", ""):
+            break
+        index += 1
+    widest = max((len(line.text) for _, lines in rows for line in lines), default=0)
+    events = [event for at, lines in rows if (event := _event(paste, at, _joined(lines, widest), subject, wide=wide))]
+    paste.events += events
+    return events, index
+
+
+def _row(words: str) -> re.Match[str] | None:
+    if "Normal " not in words and "Warning " not in words:
+        return None
+    return next(filter(None, (row.fullmatch(words) for row in _ROWS)), None)
+
+
+def _continues(row: list[Line], line: Line, previous: Line, following: Line) -> bool:
+    if previous is not row[-1] or len(row) > 100 or not may_continue(line):
+        return False
+    return len(previous.text) >= _SHORTEST_WRAPPED or line.body.startswith(":") or _row(following.words) is not None
+
+
+def _joined(lines: list[Line], widest: int) -> str:
+    text = lines[0].body
+    for broken, rest in pairwise(lines):
+        text = rejoined(text, broken, rest, widest)
+    return " ".join(text[:LONGEST_LINE].split())
+
+
+def _event(paste: Paste, index: int, words: str, subject: Subject, *, wide: bool) -> EventView | None:
+    if not (match := _row(words)):
+        return None
+    cells = {name: value for name, value in match.groupdict().items() if value}
+    if wide:
+        message, *last = cells.get("message", "").rsplit(" ", 3)
+        for part in filter(None, (_WIDE_END.fullmatch(" ".join(last)), _WIDE_START.fullmatch(" " + message))):
+            cells |= {name: value for name, value in part.groupdict().items() if value}
+    if written := cells.get("kind"):
+        kind = kind_spelled(written)
+        place = Place(cells["namespace"]) if "namespace" in cells else subject.place
+        subject = Subject(kind.__name__ if kind else written, cells.get("name", ""), place)
+    return EventView(
+        subject,
+        paste.position(index),
+        cells["type"],
+        cells["reason"],
+        cells.get("message", ""),
+        age=parse_age(cells["age"]),
+        first_age=parse_age(cells.get("first", cells["age"])),
+        count=int(cells.get("count", 1)),
+        source=cells.get("source", ""),
+        host=cells.get("host", ""),
+        field_path=cells.get("path", ""),
+        singled_out=not written,
+    )

@@ -1,0 +1,91 @@
+"""The output of `kubectl logs`, and log lines pasted without their command."""
+
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.messages import pasted
+from kubefathom.sources.text.boundaries import begins_block
+from kubefathom.sources.text.commands import Command, command_in_prose, command_on
+from kubefathom.sources.text.lines import Line, is_foreign_prose
+from kubefathom.sources.text.paste import LogView, Paste, Subject
+from kubefathom.wording import clipped
+
+_FIRST_PERSON = ("I ", "I'", "My ", "We ", "Any ", "Thanks", "Here ", "How ", "What ", "Why ", "And ", "But ", "So ")
+
+
+def read_log(paste: Paste, command: Command, start: int) -> int:
+    """Reads what follows a `kubectl logs` command, and returns where it ends."""
+    paste.command = None
+    index, fenced = start, False
+    while index < len(paste.lines) and (not paste.lines[index].body or paste.lines[index].is_fence):
+        # A fence right after a prompt closes the block; after a sentence or a closed block, it opens the output.
+        fenced = paste.lines[index].is_fence and (not command.prompted or index > start)
+        index += 1
+    first = paste.line(index)
+    if not fenced and (index > start or command.in_prose) and _is_prose(first):
+        return start
+    end = index
+    while end < len(paste.lines) and not _ends_log(paste, end, index, fenced=fenced, in_prose=command.in_prose):
+        end += 1
+    if end == index and not command.prompted:
+        return start
+    log = LogView(
+        Subject(command.kind or "Pod", command.name, paste.place(command)),
+        paste.position(start),
+        container=command.flags.get("container", ""),
+        previous="previous" in command.flags,
+        selector=command.flags.get("selector", ""),
+    )
+    _fill(log, paste.lines[index:end])
+    if log.text or log.failure or not command.piped:
+        paste.logs.append(log)
+        paste.understood["log"] += not log.failure
+    return end
+
+
+def read_stray_log_line(paste: Paste, index: int) -> int | None:
+    if not pasted.LOG_LINE.search(paste.lines[index].body):
+        return None
+    end = index + 1
+    while (line := paste.line(end)).body and not begins_block(line) and not _is_prose(line):
+        end += 1
+    paste.stray_log_lines += [line.text for line in paste.lines[index:end]]
+    return end
+
+
+def _ends_log(paste: Paste, index: int, start: int, *, fenced: bool, in_prose: bool) -> bool:
+    line = paste.lines[index]
+    command = command_on(line.body)
+    if line.is_fence or (command and (command.prompted or command.verb in ("get", "describe", "logs"))):
+        return True
+    if fenced:
+        return False
+    if index == start or paste.lines[index - 1].body:
+        return line.body.startswith(("NAME  ", "NAMESPACE  "))
+    return bool(line.body) and (in_prose or begins_block(line) or _is_prose(line))
+
+
+def _is_prose(line: Line) -> bool:
+    body = line.body
+    if pasted.LOG_LINE.search(body):
+        return False
+    return (
+        body.startswith(_FIRST_PERSON) or body.endswith("?") or is_foreign_prose(body) or bool(command_in_prose(body))
+    )
+
+
+def _fill(log: LogView, lines: list[Line]) -> None:
+    kept: list[str] = []
+    for line in lines:
+        if not kept and (match := pasted.LOG_PREAMBLE.search(line.body)):
+            log.container = log.container or match["container"] or ""
+            if match["pod"]:
+                log.subject = Subject("Pod", match["pod"], log.subject.place)
+        else:
+            kept.append(line.text)
+    text = "\n".join(kept).strip("\n")
+    reply = text.lstrip()
+    # A program's own last words may begin with "error:" too.
+    from_kubectl = pasted.KUBECTL_ERROR if reply.startswith("error: ") else pasted.NO_LOG
+    if text.count("\n") < 4 and from_kubectl.search(reply):
+        log.failure = clipped(masked(reply[:1000]), 200)
+    else:
+        log.text = text

@@ -1,0 +1,177 @@
+"""Manifests and `-o yaml` or `-o json` output within other text."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+
+from kubefathom.cluster.model import Document
+from kubefathom.sources.text.commands import Command, command_on
+from kubefathom.sources.text.lines import Line
+from kubefathom.sources.text.paste import Form, Paste, Place, View, dig, mapping, mappings
+
+_OPENING = re.compile(r"(- )?(?:apiVersion: +\S|kind: +[\"']?[A-Z]|(?:metadata|spec|items|data):$)")
+_JSON_OPENING = re.compile(r'\{\s*"(?:apiVersion|kind)"\s*:')
+_KEY = re.compile(r"([a-z][A-Za-z]{0,60}):(?: |$)")
+_KIND = re.compile(r"(?:- )?kind: +[\"']?([A-Z]\w{0,60})")
+_POD_SPECS = ("spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec")
+_WRITTEN_BY_SERVER = ("uid", "resourceVersion", "creationTimestamp")
+
+
+class _Unreadable(Exception):
+    """Its message never quotes the text, which may be a Secret."""
+
+
+def read_manifest(paste: Paste, start: int) -> int | None:
+    first = paste.lines[start]
+    is_json = first.body.startswith("{") and _JSON_OPENING.match(first.body + paste.line(start + 1).body)
+    if not is_json and not _OPENING.match(first.body):
+        return None
+    end = _json_end(paste, start) if is_json else _yaml_end(paste, start)
+    lines = paste.lines[start:end]
+    kind = next(
+        (match[1] for line in lines if line.indent <= first.indent + 2 and (match := _KIND.match(line.body))), ""
+    )
+    elided = any(line.is_elision for line in lines)
+    try:
+        value = _json(lines) if is_json else _yaml(lines)
+        if not is_json and not kind:
+            raise _Unreadable("it is a fragment without a kind")
+        documents = list(_documents(value))
+    except _Unreadable as problem:
+        # A flattened manifest falls into many pieces. Only the one with the kind is worth a word.
+        if kind or is_json or (end - start > 2 and not _is_flat(lines)):
+            paste.skip(f"{kind} manifest".strip(), start, str(problem))
+        return end
+    command = paste.command if paste.command and paste.command.verb == "get" else None
+    for document in documents:
+        _add(paste, document, start, command, elided=elided)
+    if command and command.unfiltered and not elided and "items" in mapping(value):
+        for listed in command.kinds:
+            paste.list_in_full(listed, None if command.everywhere else paste.place(command), start)
+    return end
+
+
+def _json_end(paste: Paste, start: int) -> int:
+    first = paste.lines[start]
+    if first.text.endswith("}"):
+        return start + 1
+    end = start + 1
+    while (line := paste.line(end)).body and (line.indent > first.indent or line.is_elision):
+        end += 1
+    return end + line.body.startswith("}")
+
+
+def _yaml_end(paste: Paste, start: int) -> int:
+    margin, listed = paste.lines[start].indent, paste.lines[start].body.startswith("- ")
+    seen: set[str] = set()
+    end = start
+    takes_items = listed
+    for index in range(start, len(paste.lines)):
+        line = paste.lines[index]
+        if line.indent <= margin and (line.is_fence or line.body == "---" or _is_command(line)):
+            break
+        if not line.body or line.is_elision or line.body.startswith("#"):
+            end = index + 1 if line.is_elision else end
+            continue
+        if line.indent <= margin:
+            key = _KEY.match(line.body)
+            if key and line.indent == margin and not listed:
+                if (
+                    key[1] in seen
+                    and key[1] in ("apiVersion", "kind")
+                    and not _is_flat(paste.lines[max(start, index - 30) : index])
+                ):
+                    break
+                seen.add(key[1])
+                takes_items = takes_items or line.body.endswith(":")
+            elif not (line.body.startswith("- ") and takes_items and paste.lines[index - 1].body) and index > start:
+                break
+        end = index + 1
+    return max(end, start + 1)
+
+
+def _is_command(line: Line) -> bool:
+    command = command_on(line.body)
+    return command is not None and (not line.body.startswith("#") or command.verb in ("get", "describe", "logs"))
+
+
+def _is_flat(lines: list[Line]) -> bool:
+    """Whether the indentation is lost: a mapping's first key stands no further in than the mapping."""
+    return any(
+        line.body in ("metadata:", "spec:", "data:")
+        and following.body
+        and following.indent <= line.indent
+        and not following.is_elision
+        and not following.body.startswith("#")
+        for line, following in pairwise(lines)
+    ) and all(line.indent <= lines[0].indent + 1 for line in lines)
+
+
+def _json(lines: list[Line]) -> Any:
+    try:
+        return msgspec.json.decode("\n".join(line.text for line in lines))
+    except (msgspec.DecodeError, RecursionError):
+        raise _Unreadable("it is not complete, valid JSON") from None
+
+
+def _yaml(lines: list[Line]) -> Any:
+    # Imported here: PyYAML is slow to load, and sources.files imports this package.
+    from kubefathom.sources.files.yaml_documents import YamlError, yaml_documents
+
+    if _is_flat(lines):
+        raise _Unreadable("it lost its indentation; paste it again inside a code fence")
+    margin = lines[0].indent
+    text = "\n".join("" if line.is_elision else line.text[min(margin, line.indent) :] for line in lines)
+    try:
+        return next((document.value for document in yaml_documents(text + "\n")), None)
+    except YamlError as error:
+        if "{{" in text:
+            raise _Unreadable("it is an unrendered template; paste the output of `helm template`") from None
+        raise _Unreadable(f"line {lines[min(error.line, len(lines)) - 1].number}: {error.problem}") from None
+
+
+def _documents(value: Any) -> Iterator[Document]:
+    kind = str(mapping(value).get("kind", ""))
+    listed = value if isinstance(value, list) else value.get("items") if kind.endswith("List") else [value]
+    for document in mappings(listed):
+        if "kind" not in document and kind != "List":
+            document = {"kind": kind.removesuffix("List"), "apiVersion": mapping(value).get("apiVersion")} | document
+        metadata = mapping(document.get("metadata"))
+        if isinstance(document.get("kind"), str) and (metadata.get("name") or metadata.get("generateName")):
+            yield document
+        elif "metadata" in document or "spec" in document:
+            raise _Unreadable("it has no kind or no name")
+
+
+def _add(paste: Paste, document: Document, index: int, command: Command | None, *, elided: bool) -> None:
+    # Aliases share their values, and views are edited.
+    document = msgspec.json.decode(msgspec.json.encode(document))
+    metadata = document["metadata"]
+    from_server = any(metadata.get(name) for name in _WRITTEN_BY_SERVER) or bool(
+        dig(document, "status.phase") or dig(document, "status.conditions")
+    )
+    namespace = str(metadata.get("namespace") or "")
+    command = paste.command_for(document["kind"]) if command else None
+    place = paste.place(command, namespace) if command else Place(namespace or None)
+    name = str(metadata.get("name") or metadata["generateName"])
+    view = paste.add(document["kind"], name, place, Form.SERVER if from_server else Form.MANIFEST, index)
+    view.document = document
+    paste.understood["object" if from_server else "manifest"] += 1
+    if elided:
+        _mend(view)
+    else:
+        view.known.add("")
+
+
+def _mend(view: View) -> None:
+    """Of a manifest with `...` in it, only the plain values that are there can be relied on."""
+    for path in _POD_SPECS:
+        spec = mapping(view.get(path))
+        for name in ("containers", "initContainers", "volumes"):
+            if isinstance(spec.get(name), dict):
+                # The dash that began the list went with the elision.
+                spec[name] = [spec[name]]
+        view.known.update(f"{path}.{name}" for name, value in spec.items() if isinstance(value, str | int))

@@ -1,0 +1,220 @@
+"""What the readers collect from a paste, before views of the same object are put together."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from typing import Any
+
+from kubefathom.cluster.kinds import BY_KIND, model_for
+from kubefathom.cluster.model import Document
+from kubefathom.sources.text.commands import Command
+from kubefathom.sources.text.lines import Line
+
+Key = tuple[str, str, str]
+"""Kind, namespace and name."""
+
+
+@dataclass(eq=False)
+class Place:
+    """A namespace that may be learnt later. The rows of a table share one, as do all commands without -n."""
+
+    namespace: str | None = None
+    is_context: bool = False
+
+
+@dataclass(eq=False)
+class Subject:
+    """The object that a view or an event is about. The name is empty until it is worked out."""
+
+    kind: str
+    name: str
+    place: Place
+
+    @property
+    def namespaced(self) -> bool:
+        model = BY_KIND.get(self.kind)
+        return model is None or model.NAMESPACED
+
+    @property
+    def key(self) -> Key:
+        return self.kind, (self.place.namespace or "") if self.namespaced else "", self.name
+
+
+class Form(Enum):
+    MANIFEST = auto()
+    SERVER = auto()
+    """`-o yaml` or `-o json` output."""
+    DESCRIBE = auto()
+    ROW = auto()
+    MENTION = auto()
+    """Named in passing, as a node's pods are in `describe node`."""
+
+
+@dataclass(frozen=True, order=True)
+class Position:
+    order: int
+    """Grows through the whole paste, across files."""
+    file: str
+    line: int
+
+
+@dataclass(eq=False)
+class View:
+    """One sight of an object. Until assembly, its times are datetimes, and its ages timedeltas."""
+
+    subject: Subject
+    form: Form
+    position: Position
+    document: Document = field(default_factory=dict)
+    known: set[str] = field(default_factory=set)
+    """Dotted paths that are shown in full, so that nothing there means none."""
+
+    @property
+    def modelled(self) -> bool:
+        return model_for(str(self.document.get("apiVersion") or ""), self.subject.kind) is not None
+
+    def get(self, path: str) -> Any:
+        return dig(self.document, path)
+
+    def hint(self, path: str, value: Any) -> None:
+        """Set a value that may be only a part of the truth."""
+        if value not in (None, "", [], {}):
+            plant(self.document, path, value)
+
+    def put(self, path: str, value: Any) -> None:
+        """Set a value that is shown in full. None means that it is not shown; an empty value, that there is none."""
+        if value is not None:
+            self.hint(path, value)
+            self.known.add(path)
+
+    def know(self, parent: str, names: str) -> None:
+        self.known.update(f"{parent}.{name}" for name in names.split())
+
+    def set_controller(self, kind: str, name: str) -> None:
+        model = BY_KIND.get(kind)
+        owner = {"apiVersion": model.API_VERSION if model else "", "kind": kind, "name": name, "controller": True}
+        self.hint("metadata.ownerReferences", [owner])
+
+
+@dataclass(eq=False)
+class EventView:
+    subject: Subject
+    position: Position
+    type: str
+    reason: str
+    message: str
+    age: timedelta | None = None
+    first_age: timedelta | None = None
+    count: int = 1
+    source: str = ""
+    host: str = ""
+    field_path: str = ""
+    singled_out: bool = False
+    """Pasted alone or under its object, not one of a namespace's events, which outlive their objects."""
+
+
+@dataclass(eq=False)
+class LogView:
+    subject: Subject
+    position: Position
+    text: str = ""
+    container: str = ""
+    previous: bool = False
+    failure: str = ""
+    selector: str = ""
+
+
+@dataclass(eq=False)
+class ListingView:
+    kind: str
+    place: Place | None
+    """None for the whole cluster."""
+    position: Position
+    failure: str = ""
+
+
+@dataclass
+class Paste:
+    views: list[View] = field(default_factory=list)
+    events: list[EventView] = field(default_factory=list)
+    logs: list[LogView] = field(default_factory=list)
+    stray_log_lines: list[str] = field(default_factory=list)
+    listings: list[ListingView] = field(default_factory=list)
+    not_found: list[tuple[Subject, Position]] = field(default_factory=list)
+    reached: list[datetime] = field(default_factory=list)
+    """Moments that had come when the text was printed, and that are about that time."""
+    presumably_reached: list[datetime] = field(default_factory=list)
+    server_version: str = ""
+    understood: Counter[str] = field(default_factory=Counter)
+    skipped: dict[str, str] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+
+    # Where the scan stands.
+    lines: list[Line] = field(default_factory=list)
+    lines_before: int = 0
+    command: Command | None = None
+    command_index: int = 0
+    context: Place = field(default_factory=lambda: Place(is_context=True))
+
+    def line(self, index: int) -> Line:
+        """Blank beyond the end."""
+        return self.lines[index] if index < len(self.lines) else _BLANK
+
+    def position(self, index: int) -> Position:
+        return Position(self.lines_before + index, self.files[-1], self.line(index).number)
+
+    def command_for(self, kind: str) -> Command | None:
+        """The current command, if it could have printed this kind."""
+        command = self.command
+        return command if command and (kind in command.kinds or "filename" in command.flags) else None
+
+    def place(self, command: Command | None, shown_namespace: str = "") -> Place:
+        """Where the objects of one block live."""
+        in_context = command is not None and "namespace" not in command.flags and not command.everywhere
+        if shown_namespace:
+            if in_context and command and not command.in_prose and "filename" not in command.flags:
+                if self.context.namespace not in (None, shown_namespace):
+                    self.context = Place(is_context=True)
+                self.context.namespace = shown_namespace
+            return Place(shown_namespace)
+        return self.context if in_context else Place(command.namespace if command else None)
+
+    def add(self, kind: str, name: str, place: Place, form: Form, index: int) -> View:
+        view = View(Subject(kind, name, place), form, self.position(index))
+        self.views.append(view)
+        return view
+
+    def list_in_full(self, kind: str, place: Place | None, index: int) -> None:
+        if kind in BY_KIND:
+            self.listings.append(ListingView(kind, place if BY_KIND[kind].NAMESPACED else None, self.position(index)))
+
+    def skip(self, what: str, index: int, why: str) -> None:
+        self.skipped[f"{what} at {self.files[-1]}:{self.line(index).number}"] = why
+
+
+_BLANK = Line(0, "", 0, "")
+
+
+def dig(document: Any, path: str) -> Any:
+    for name in path.split("."):
+        document = document.get(name) if isinstance(document, dict) else None
+    return document
+
+
+def plant(document: Document, path: str, value: Any) -> None:
+    *parents, last = path.split(".")
+    for name in parents:
+        if not isinstance(document.get(name), dict):
+            document[name] = {}
+        document = document[name]
+    document[last] = value
+
+
+def mapping(value: Any) -> Document:
+    """Pasted manifests may hold anything anywhere."""
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: Any) -> list[Document]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
