@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Pod, PodSpec, Volume
 from kubefathom.cluster.requests import Amounts, pod_requests
@@ -52,8 +53,9 @@ def demand(pod: Pod) -> Amounts:
 
 
 def scored_requests(spec: PodSpec) -> Amounts:
-    """What NodeResourcesFit scores an incoming pod by. With pod-level requests it can differ from `demand`."""
-    return {name: bounded(value) for name, value in pod_requests(spec, _SCORED_WHEN_MISSING).items()}
+    """What NodeResourcesFit scores an incoming pod by. Unlike the filter, it overlooks pod-level requests."""
+    requests = pod_requests(replace(spec, resources=None), _SCORED_WHEN_MISSING)
+    return {name: bounded(value) for name, value in requests.items()}
 
 
 class HostPort(NamedTuple):

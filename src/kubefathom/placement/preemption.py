@@ -1,6 +1,6 @@
 """DefaultPreemption: where evicting pods of lower priority would make room, and which pods those would be."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -98,11 +98,11 @@ def _has_room(situation: Situation, slot: int, evicted: Sequence[Pod]) -> bool:
     )
 
 
-def _fits_without(situation: Situation, slot: int, evicted: Iterable[Pod]) -> bool:
+def _fits_without(situation: Situation, slot: int, evicted: Sequence[Pod]) -> bool:
     occupancy = situation.occupancy.fork()
     for pod in evicted:
         occupancy.remove(key_of(pod))
-    cycle = Cycle(replace(situation, occupancy=occupancy, caveats=[]))
+    cycle = Cycle(replace(situation, occupancy=occupancy, victims=evicted, caveats=[]))
     return not (cycle.failed()[slot] or cycle.unsure()[slot])
 
 

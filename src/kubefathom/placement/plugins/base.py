@@ -32,6 +32,8 @@ class Situation:
     """False in the slots of nodes that a what-if removed."""
     assumptions: Assumptions
     scoring: Scoring
+    victims: Sequence[Pod] = ()
+    """The pods that a trial of preemption has taken out of the occupancy."""
     caveats: list[str] = field(default_factory=list)
 
     @property

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kubefathom.cluster.model import HOSTNAME_LABEL, SpreadConstraint
+from kubefathom.cluster.model import HOSTNAME_LABEL, Pod, SpreadConstraint
 from kubefathom.cluster.selectors import format_requirements
 from kubefathom.placement.blockers import Blocker, Plugin, SpreadBlocker, not_shown
 from kubefathom.placement.columns import Mask, Numbers
@@ -31,12 +31,21 @@ class _Spread:
         if constraint.node_taints_policy == "Honor":
             self.eligible &= ~situation.barred_by_taints
         self.requirements = with_label_keys(constraint.label_selector, pod.labels, constraint.match_label_keys)
-        self.selects_itself = self.requirements is not None and meets(self.requirements, pod.labels)
+        self._namespace = pod.namespace
+        self.selects_itself = self.selects(pod)
         # An empty selector matches the incoming pod, yet the scheduler counts no other pod for it.
         self.query = Query(self.requirements, frozenset([pod.namespace]), False) if self.requirements else None
         self.counts_copies = self.selects_itself and self.query is not None
         self.on_node = situation.occupancy.count(self.query) if self.query else np.zeros(len(considered), np.int64)
+        for victim in situation.victims:
+            # Preemption takes a victim off the count even if it was never on it.
+            if self.selects(victim) and not (self.query and self.query.matches(victim)):
+                self.on_node[situation.occupancy.slot_of(victim)] -= 1
         self.in_domain = self.column.totals(self.on_node * self.eligible)
+
+    def selects(self, pod: Pod) -> bool:
+        requirements = self.requirements
+        return requirements is not None and pod.namespace == self._namespace and meets(requirements, pod.labels)
 
 
 def _having_keys(situation: Situation, constraints: Sequence[SpreadConstraint]) -> Mask:
@@ -57,7 +66,7 @@ class SkewFilter(Filter):
         self._nominated = {
             slot: count
             for slot, nominees in situation.nominees.items()
-            if spread.query and spread.eligible[slot] and (count := sum(map(spread.query.matches, nominees)))
+            if spread.eligible[slot] and (count := sum(map(spread.selects, nominees)))
         }
         self._unlabelled = ~spread.column.present & ~situation.table.hides_label(spread.constraint.topology_key)
         # One node that may or may not count can change the minimum, and so the answer for all.
