@@ -200,7 +200,15 @@ def test_replicas_share_equal_parts_and_keep_their_own():
     assert [found.spec.node_name for found in pods] == ["a", "b", "c"]
 
 
-DESCRIBED = b"Name:         web-1\nNamespace:    shop\nNode:         worker-1/10.0.0.1\nStatus:       Running\nContainers:\n  app:\n    Image:  nginx\n"
+DESCRIBED = b"""\
+Name:         web-1
+Namespace:    shop
+Node:         worker-1/10.0.0.1
+Status:       Running
+Containers:
+  app:
+    Image:  nginx
+"""
 TABLE = (
     b"$ kubectl get pods -n shop\nNAME    READY   STATUS    RESTARTS   AGE\nweb-1   1/1     Running   0          5m\n"
 )

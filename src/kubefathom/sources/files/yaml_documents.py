@@ -129,7 +129,7 @@ class _Builder:
             name = key.value if type(key) is scalar and not key.anchor else self._unusual_key(key, depth)
             event = next_event()
             if name == "<<":
-                mapping = self._merged(self._value(event, depth), event) | mapping
+                _merge(mapping, self._value(event, depth), event.start_mark)
             elif (
                 type(event) is scalar
                 and (text := event.value) not in _WORDS
@@ -156,14 +156,6 @@ class _Builder:
             )
         return str(key)
 
-    def _merged(self, sources: Any, event: Any) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
-        for source in reversed(sources if isinstance(sources, list) else [sources]):
-            if not isinstance(source, dict):
-                raise YamlError("<< merges only mappings", event.start_mark.line + 1)
-            merged |= source
-        return merged
-
     def _aliased(self, event: Any, depth: int) -> Any:
         name, mark = event.anchor, event.start_mark
         if name not in self._anchors:
@@ -178,6 +170,14 @@ class _Builder:
         if depth + height > limits.NESTING:
             raise _too_deep(event.start_mark)
         return self._anchors[name]
+
+
+def _merge(mapping: dict[str, Any], sources: Any, mark: Any) -> None:
+    for source in sources if isinstance(sources, list) else [sources]:
+        if not isinstance(source, dict):
+            raise YamlError("<< merges only mappings", mark.line + 1)
+        for key, value in source.items():
+            mapping.setdefault(key, value)
 
 
 def _too_deep(mark: Any) -> YamlLimitError:
