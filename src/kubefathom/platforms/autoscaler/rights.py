@@ -53,6 +53,8 @@ def cluster_rules() -> list[Document]:
         _rule(["policy"], ["poddisruptionbudgets"], ["list", "watch"]),
         _rule(["storage.k8s.io"], storage, _READ),
         _rule(["resource.k8s.io"], ["deviceclasses", "resourceslices", "resourceclaims"], _READ),
+        _rule(["coordination.k8s.io"], ["leases"], ["create"]),
+        _rule(["coordination.k8s.io"], ["leases"], ["get", "update"], LEASE),
     ]
 
 
@@ -61,8 +63,6 @@ def namespace_rules() -> list[Document]:
     return [
         _rule([""], ["configmaps"], ["create", "list", "watch"]),
         _rule([""], ["configmaps"], ["delete", "get", "update", "watch"], *own),
-        _rule(["coordination.k8s.io"], ["leases"], ["create"]),
-        _rule(["coordination.k8s.io"], ["leases"], ["get", "update"], LEASE),
     ]
 
 

@@ -1,0 +1,56 @@
+"""`kubefathom autoscaler`."""
+
+import click
+
+from kubefathom.cli.options import access_options
+from kubefathom.cli.output import Output, output_options
+from kubefathom.cli.terminal import terminal
+from kubefathom.workflows.settings import Access
+
+
+@click.command("autoscaler", short_help="Print a cluster-autoscaler installation with its IAM.")
+@click.option(
+    "--for", "platform", type=click.Choice(["eks", "kops"]), help="The platform, if the nodes do not show it."
+)
+@click.option("--cluster-name", metavar="NAME", help="The cluster's name in EKS or kops.")
+@click.option("--kubernetes-version", metavar="1.N", help="The control plane's version, which picks the image.")
+@click.option(
+    "--identity",
+    type=click.Choice(["irsa", "pod-identity", "node-role"]),
+    help="How the pod gets its AWS rights.  [default: irsa on EKS, node-role on kops]",
+)
+@click.option("--role-arn", metavar="ARN", help="The IAM role for IRSA or Pod Identity.")
+@click.option("--nodes", metavar="MIN:MAX:GROUP", multiple=True, help="Name a group instead of discovering by tag.")
+@access_options(aws=True)
+@output_options()
+def command(
+    platform: str | None,
+    cluster_name: str | None,
+    kubernetes_version: str | None,
+    identity: str | None,
+    role_arn: str | None,
+    nodes: tuple[str, ...],
+    access: Access,
+    output: Output,
+) -> int:
+    """Print a cluster-autoscaler installation for this cluster. It changes nothing.
+
+    The output is YAML for kubectl apply, in kube-system unless -n says otherwise. The IAM policy, the trust policy
+    and the group tags stand above it in comments. With --for, --kubernetes-version and --region, no cluster is read.
+
+    \b
+    Examples:
+      kubefathom autoscaler --cluster-name prod > autoscaler.yaml
+      kubefathom autoscaler --cluster-name prod --identity pod-identity --aws
+      kubefathom autoscaler --for kops --cluster-name k8s.example.com \\
+          --kubernetes-version 1.33 --region eu-west-1
+    """
+    from kubefathom.report.text.setup import render_setup
+    from kubefathom.setups.autoscaler import Request
+    from kubefathom.workflows.autoscaler import plan_autoscaler
+
+    request = Request(
+        platform, cluster_name, kubernetes_version, access.region, access.namespace, identity, role_arn, nodes
+    )
+    output.show(plan_autoscaler(access, request, terminal()), render_setup)
+    return 0
