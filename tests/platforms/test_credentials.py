@@ -17,7 +17,7 @@ SECRET = "s3cr3tValue"
         "    HTTP_Passwd  {}", "Authorization: Bearer {}", "authorization: Basic {}==", "retrying with token: {} soon",
         "login failed with password {} for root", 'msg="connect password={}"', "- name: DB_PASS\n  value: {}",
         '{{"name":"TOKEN","value":"{}"}}', "eyJhbGciOiJIUzI1.{}.c2ln", "using ghp_{}0123456789",
-        "https://hooks.slack.com/services/T0/B0/{}", "spring.datasource.password = {}",
+        "https://hooks.slack.com/services/T0/B0/{}", "spring.datasource.password = {}", "\x1b[36mtoken\x1b[0m={}",
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
     ],
 )  # fmt: skip

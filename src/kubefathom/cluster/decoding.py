@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw, inspect
 from msgspec.structs import force_setattr, replace
 
-from kubefathom.cluster.kinds import KINDS, model_for
+from kubefathom.cluster.kinds import BY_SPELLING, KINDS, model_for
 from kubefathom.cluster.model import (
     Document,
     Event,
@@ -66,8 +66,10 @@ def decode_document(
     if not isinstance(written_kind, str) or not isinstance(api_version, str):
         raise MalformedObject("it has no kind")
     model = model_for(api_version, written_kind) or Other
+    if model is Other and (meant := BY_SPELLING.get(written_kind.lower())) and api_version == meant.API_VERSION:
+        raise MalformedObject(f"its kind must be spelled {meant.__name__}")
     kept = {key: value for key, value in document.items() if key not in ("x-origin", "x-raw")}
-    if written_kind.lower() == "secret":
+    if written_kind == "Secret":
         kept = _without_secret_values(kept)
     fields = _in_modelled_form(model, kept) | {"kind": model.__name__}
     if model is Other:

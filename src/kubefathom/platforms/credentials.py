@@ -31,6 +31,7 @@ _ABOUT_A_SECRET = frozenset(
 )  # fmt: skip
 _NAMES_A_SECRET = frozenset({"tls", "pull", "cert", "certificate", "existing", "ca", "ssl", "get", "external"})
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 _PRIVATE_KEY = re.compile(r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]++|-(?!----))*+")
 _SHAPES = re.compile(
     r"(?<![\w-])(?:eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+"
@@ -90,7 +91,8 @@ def masked_value(name: str, value: str) -> str:
 
 def masked(text: str) -> str:
     """The text with credentials replaced by `***`. ARNs, digests and the names of Secrets stay as they are."""
-    text = _SHAPES.sub(MASK, text)
+    # Loggers colour a name and its value apart, which would hide that they belong together.
+    text = _SHAPES.sub(MASK, _COLOUR.sub("", text))
     for pattern in (_PRIVATE_KEY, _AFTER_A_PREFIX, _URL_PASSWORD, _URL_TOKEN, _DSN_PASSWORD, _USER_FLAG):
         text = pattern.sub(_prefix_and_mask, text)
     if not _HINT.search(text.lower()):

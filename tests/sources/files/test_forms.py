@@ -43,6 +43,7 @@ FORMS = {
     "lists in a list": as_json(as_list(TYPED)),
     "json after a warning": WARNING + JSON,
     "yaml after a warning": WARNING + YAML,
+    "a markdown code block": b"```yaml\n" + YAML + b"```\n",
     "gzip": gzip.compress(JSON),
     "tar": as_tar({"a/cluster.yaml": YAML, "a/logo.png": b"\x89PNG\0", "a/README.md": as_yaml(pod("example"))}),
     "tar.gz": gzip.compress(as_tar({"cluster.json": JSON})),
@@ -61,6 +62,7 @@ def test_each_form_gives_what_the_clean_file_gives(form):
     reading = read_bytes(FORMS[form])
     assert len(CLEAN) == len(OBJECTS)
     assert (contents(reading), reading.skipped) == (CLEAN, {})
+    assert reading.coverage.covers(Listing("Pod", "shop"))
 
 
 def test_a_large_file_is_mapped_and_its_objects_stay_whole(tmp_path, monkeypatch):

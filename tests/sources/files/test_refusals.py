@@ -44,6 +44,8 @@ REFUSED = {
     "helm action": (b"{{- if .Values.enabled }}\n" + HEAD + b"  name: a\n{{- end }}\n", "in:1: it is a Helm template"),
     "helm in quotes": (HEAD + b'  name: "{{ .Release.Name }}"\n', "in:1: it is a Helm template"),
     "placeholder": (HEAD + b"  name: {{ name }}\n", "in:4: .*placeholder"),
+    "no-break space": (b"apiVersion: v1\nkind:\xc2\xa0Pod\nmetadata: {}\n", "no-break spaces"),
+    "misspelled kind": (b"apiVersion: v1\nkind: pod\nmetadata: {name: a}\n", "must be spelled Pod"),
     "empty": (b" \n", "in is empty"),
     "empty list": (as_json(as_list([])), "no usable object"),
     "only a malformed object": (as_json(as_list([pod("web", containers=5)])), "Skipped Pod/web at in:4"),

@@ -11,6 +11,7 @@ from kubefathom.sources.files.objects import HELM_TEMPLATE
 
 STRUCTURED_SUFFIXES = (".json", ".yaml", ".yml")
 
+_FENCE = re.compile(rb"\s*+```[a-zA-Z]*+ *+\r?\n")
 _PREAMBLE = re.compile(rb"(?:\s++|#[^\n]*+|%YAML[^\n]*+|---(?=\s)|" + CHATTER + rb")*+")
 _YAML_START = re.compile(rb"""(?:- ++)?(?:["']?[a-z][\w.-]*+["']? *+:\s|AutoScalingGroups:)|\{""")
 _OBJECT_KEY = re.compile(rb"""(?<![\w-])(?:apiVersion|kind|items|AutoScalingGroups)["']?\s{0,8}:""")
@@ -20,9 +21,21 @@ _LINE_OF_A_PASTE = re.compile(
 )
 _PROSE = re.compile(rb"(?![\s#{}\[\]\"'-]|[a-z][\w.-]*+:)(?:\S++ ++\S++ ++\S|[^\n]*?[\x80-\xff?!]|[A-Z][^\n]*[.:]\s*$)")
 _ELISION = re.compile(rb"\s*+(?:[\[(<]?(?:\.\.\.++|\xe2\x80\xa6)[\])>]?|<snip>),?\s*$")
+_NO_BREAK_SPACE = re.compile(rb"[\n:]\xc2\xa0")
 _TEMPLATE_ACTION = re.compile(
     rb"\{\{-?\s*+(?:[^{}\n]{0,200}?\.(?:Values|Release|Chart|Capabilities)\b|(?:include|template|define|toYaml) )"
 )
+
+
+def unfenced(entry: Entry) -> Entry:
+    """The content of a file that is one Markdown code block, as copied from a chat. Line numbers are kept."""
+    fence = _FENCE.match(entry.data)
+    if fence is None or len(entry.data) >= MAPPED_FROM:
+        return entry
+    content, closing, after = entry.data[fence.end() :].partition(b"\n```")
+    if not closing or after.strip():
+        return entry
+    return Entry(entry.name, b"\n" * fence[0].count(b"\n") + content + b"\n", entry.named)
 
 
 def may_be_yaml(entry: Entry) -> bool:
@@ -59,16 +72,19 @@ def is_paste(entry: Entry, broken: Broken) -> bool:
 def refusal(entry: Entry, broken: Broken) -> InputError:
     if not broken.past_limit and (line := _template_line(entry.data, broken)):
         return InputError(f"{entry.name}:{line}: {HELM_TEMPLATE}", "Pass the output of `helm template` instead.")
+    if entry.suffix == ".json" and "valid YAML" in broken.problem:
+        return InputError(f"{entry.name}:1: it is not valid JSON: it does not start with a quoted key in braces")
     is_last_line = entry.data[-1:] != b"\n" and broken.line >= line_at(entry.data, len(entry.data))
     hint = "Correct that line."
     if broken.past_limit:
         hint = "No Kubernetes object needs that much."
     elif broken.problem == TRUNCATED:
         hint = "Dump or copy it again."
+    elif _NO_BREAK_SPACE.search(entry.data):
+        hint = "It has no-break spaces, as text copied from a web page does: replace them with spaces."
     elif is_last_line:
         hint = "That is its last line: if it was cut short, dump or copy it again."
-    problem = broken.problem.replace("valid YAML", "valid JSON") if entry.suffix == ".json" else broken.problem
-    return InputError(f"{entry.name}:{broken.line}: {problem}", hint)
+    return InputError(f"{entry.name}:{broken.line}: {broken.problem}", hint)
 
 
 def _template_line(data: Buffer, broken: Broken) -> int | None:

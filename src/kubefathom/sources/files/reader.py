@@ -109,11 +109,12 @@ class _Gathered:
         return self._add_data(entry, place)
 
     def _add_data(self, entry: Entry, place: Place) -> bool:
-        is_json = starts_as_json(entry.data)
+        content = forms.unfenced(entry) if entry.named or entry.suffix != ".md" else entry
+        is_json = starts_as_json(content.data)
         try:
-            if is_json or forms.may_be_yaml(entry):
-                parts = json_parts(entry.data) if is_json else yaml_parts(entry.data)
-                if self._add_parts(entry, place, parts):
+            if is_json or forms.may_be_yaml(content):
+                parts = json_parts(content.data) if is_json else yaml_parts(content.data)
+                if self._add_parts(content, place, parts):
                     return True
         except Broken as broken:
             if not forms.is_paste(entry, broken):
@@ -157,7 +158,7 @@ class _Gathered:
         self._malformed |= objects.malformed
         self._partial |= objects.partial
         self._snapshots += snapshots
-        return objects.recognised or bool(snapshots)
+        return True
 
     def _add_log(self, block: LogBlock) -> bool:
         if block.failure:
