@@ -81,6 +81,10 @@ class Refusal:
     nodes: int
 
 
+def without_preemption(message: str) -> str:
+    return message.partition(" no new claims to deallocate,")[0].partition(" preemption:")[0]
+
+
 def refusals(message: str) -> list[Refusal]:
     summary = SUMMARY.search(message) or PREDICATE_SUMMARY.search(message)
     if summary is None:

@@ -1,0 +1,185 @@
+"""DaemonSets that create no pod for a node. The controller writes no event for a node that it skips."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from msgspec.structs import replace as replace_fields
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import ARCH_LABEL, FORMER_LABELS, OS_LABEL, DaemonSet, Node, Pod
+from kubefathom.cluster.owners import pods_of
+from kubefathom.cluster.patches import patched
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.fargate.daemons import daemonset_on_fargate
+from kubefathom.diagnosis.rules.scheduling.accounts import account_of
+from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet, unmet_labels
+from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, Obstacle, agreeing
+from kubefathom.diagnosis.rules.scheduling.search import Group, Search, nearest_first
+from kubefathom.diagnosis.rules.scheduling.taints import Untolerated, taint_obstacles
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.placement.blockers import LabelBlocker, TaintBlocker
+from kubefathom.placement.daemons import daemon_blockers
+from kubefathom.placement.templates import pod_from
+from kubefathom.platforms.accelerators import mentions_accelerator
+from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node
+from kubefathom.platforms.node_agents import is_provider_managed, watches_every_node
+from kubefathom.results.findings import Evidence, Severity, Step
+from kubefathom.wording import counted
+
+_PLATFORM_KEYS = (OS_LABEL, ARCH_LABEL, FORMER_LABELS[OS_LABEL], FORMER_LABELS[ARCH_LABEL], COMPUTE_TYPE)
+_SWITCH_WORDS = ("non-existing", "nonexistent", "non-existent", "disable", "paused")
+
+
+@rule("daemonset-skips-node")
+def daemon_missing_from(inquiry: Inquiry, daemon_set: DaemonSet, node: Node) -> Cause | None:
+    """A DaemonSet creates no pod for a node, because of a taint, a nodeSelector or node affinity.
+
+    The controller leaves such a node out of DESIRED and writes no event, so the DaemonSet looks complete. Whatever it
+    provides (logs, a CSI driver, a device plugin, kube-proxy) is missing there.
+
+    Add a toleration, or correct the selector. Agents that belong on every node usually tolerate all taints with
+    `operator: Exists`; on EKS they then also need a node affinity that keeps them off Fargate.
+    """
+    cluster = inquiry.cluster
+    if is_fargate_node(node):
+        return daemonset_on_fargate(inquiry, daemon_set)
+    if present := pods_on(cluster, daemon_set, node):
+        return None if all(pod.ready for pod in present) else inquiry.cause_of(daemon_set)
+    case = _case(inquiry, daemon_set)
+    if not _obstacles(case, daemon_set, node):
+        return inquiry.cause_of(daemon_set)
+    return next((_cause(case, daemon_set, group) for group in _skipped(case, daemon_set) if node in group.nodes), None)
+
+
+def pods_on(cluster: Cluster, daemon_set: DaemonSet, node: Node) -> list[Pod]:
+    return [
+        pod
+        for pod in cluster.pods_on(node.name)
+        if pod.is_daemon
+        and pod.controller
+        and (pod.namespace, pod.controller.name) == (daemon_set.namespace, daemon_set.name)
+    ]
+
+
+@survey()
+def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
+    cluster = inquiry.cluster
+    machines = [node for node in cluster.all(Node) if not is_fargate_node(node)]
+    workers = sum(not node.is_control_plane for node in machines)
+    for daemon_set in inquiry.focus.all(DaemonSet) if machines else ():
+        named = inquiry.focus.names(daemon_set.ref)
+        counted_by_server = not daemon_set.is_manifest and daemon_set.knows("status.desiredNumberScheduled")
+        if daemon_set.terminating or (not named and (daemon_set.controller or is_provider_managed(daemon_set))):
+            continue
+        if daemon_set.desired >= len(machines) or not (
+            named or not daemon_set.desired or watches_every_node(daemon_set)
+        ):
+            continue
+        case = _case(inquiry, daemon_set)
+        groups = _skipped(case, daemon_set)
+        skipped = sum(len(group.nodes) for group in groups)
+        if skipped == len(machines) or (counted_by_server and not daemon_set.desired):
+            verdicts = [(group, _severity_of_none(daemon_set, group, named)) for group in groups[:1]]
+        else:
+            verdicts = [(group, _severity_of_gap(case, daemon_set, group, named)) for group in groups if workers]
+        ranked = sorted(((severity.rank, index) for index, (_, severity) in enumerate(verdicts) if severity))
+        for group, severity in (verdicts[index] for _, index in ranked[:1]):
+            if severity and (cause := _cause(case, daemon_set, group)):
+                symptom = f"no pod on {skipped:,} of {counted(len(machines), 'node')}"
+                yield replace(cause, severity=severity, symptom=symptom, affected=[daemon_set.ref])
+
+
+def _case(inquiry: Inquiry, daemon_set: DaemonSet) -> Case:
+    return Case(inquiry, daemon_set, pod_from(inquiry.cluster, daemon_set))
+
+
+def _obstacles(case: Case, daemon_set: DaemonSet, node: Node) -> list[Obstacle]:
+    kinds = {type(blocker) for blocker in daemon_blockers(daemon_set, node) if blocker.certain}
+    return [
+        *(taint_obstacles(case, node) if TaintBlocker in kinds else ()),
+        *(unmet_labels(case, node) if LabelBlocker in kinds else ()),
+    ]
+
+
+def _skipped(case: Case, daemon_set: DaemonSet) -> list[Group]:
+    cluster = case.cluster
+    served = {pod.spec.node_name for pod in pods_of(cluster, daemon_set) if pod.active}
+    nodes = (node for node in cluster.all(Node) if node.name not in served and not is_fargate_node(node))
+    return nearest_first((node, _obstacles(case, daemon_set, node)) for node in nodes)
+
+
+def _cause(case: Case, daemon_set: DaemonSet, group: Group) -> Cause | None:
+    cause = account_of(case, group)
+    if cause is None or cause.fixes:
+        return cause
+
+    def trial(steps: Sequence[Step]) -> bool | None:
+        changed, node = daemon_set, group.nodes[0]
+        for step in steps:
+            if step.action == "patch" and step.object == daemon_set.ref:
+                changed = patched(changed, step.body)
+            elif step.action == "patch" and step.object == node.ref:
+                node = patched(node, step.body)
+        left = daemon_blockers(changed, node)
+        return False if any(blocker.certain for blocker in left) else None if left else True
+
+    search = Search(case, trial)
+    search.explore([group])
+    there = agreeing(group.nodes, "that node", "those nodes")
+    return replace(
+        cause,
+        code="daemonset-skips-node",
+        subject=daemon_set.ref,
+        summary=fitted(cause.summary, f"So the DaemonSet creates no pod for {there}."),
+        evidence=[*cause.evidence, Evidence(daemon_set.ref, f"wants {counted(daemon_set.desired, 'pod')}")],
+        fixes=[
+            replace_fields(fix, summary=f"For {daemon_set.ref}, {fix.summary[:1].lower()}{fix.summary[1:]}")
+            for fix in search.fixes
+        ],
+    )
+
+
+def _severity_of_none(daemon_set: DaemonSet, nearest: Group, named: bool) -> Severity | None:
+    """For a DaemonSet with no pod at all. Many wait, by design, for a kind of node that the cluster does not have."""
+    labels = [each for each in nearest.obstacles if isinstance(each, LabelUnmet) and not each.meant]
+    if not labels:
+        return Severity.ERROR if all(_is_lasting(each) for each in nearest.obstacles) else None
+    if any(map(_is_deliberate, labels)) or is_provider_managed(daemon_set):
+        return Severity.INFO if named else None
+    return Severity.WARNING if named or watches_every_node(daemon_set) else Severity.INFO
+
+
+def _severity_of_gap(case: Case, daemon_set: DaemonSet, group: Group, named: bool) -> Severity | None:
+    """For a DaemonSet that runs on some nodes. A gap matters where an agent misses nodes that run applications."""
+    if not all(map(_is_lasting, group.obstacles)):
+        return None
+    deliberate = any(isinstance(each, LabelUnmet) and _is_deliberate(each) for each in group.obstacles)
+    if not deliberate and all(each.distance == Distance.SLIP for each in group.obstacles):
+        return Severity.WARNING
+    images = {container.image.partition(":")[0] for container in daemon_set.template.spec.containers}
+    neighbours = [pod for node in group.nodes if not node.is_control_plane for pod in case.cluster.pods_on(node.name)]
+    covered = any(each.image.partition(":")[0] in images for pod in neighbours for each in pod.spec.containers)
+    if watches_every_node(daemon_set) and not deliberate and not covered:
+        workers = [node for node in group.nodes if not node.is_control_plane]
+        busy = any(not pod.is_daemon and not pod.is_static for pod in neighbours)
+        if workers and (busy or (not case.inquiry.sees(Pod) and named)):
+            return Severity.WARNING
+    return Severity.INFO if named else None
+
+
+def _is_lasting(obstacle: Obstacle) -> bool:
+    return isinstance(obstacle, LabelUnmet | Untolerated)
+
+
+def _is_deliberate(unmet: LabelUnmet) -> bool:
+    wanted = unmet.wanted
+    text = " ".join((wanted.key, *wanted.values)).lower()
+    return (
+        wanted.key in _PLATFORM_KEYS
+        or wanted.operator in ("NotIn", "DoesNotExist")
+        or mentions_accelerator(text)
+        or "pci-" in text
+        or any(word in text for word in _SWITCH_WORDS)
+    )

@@ -1,0 +1,1 @@
+"""Pods and DaemonSets that EKS Fargate does not run."""

@@ -1,0 +1,1 @@
+"""Why no node takes a pod, and the smallest change after which one does."""

@@ -1,0 +1,159 @@
+"""The terms of the search: what stands between a pod and a node, and what could be changed about it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import ClassVar, TypeVar
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Node, Pod, Requirement, Workload
+from kubefathom.cluster.requests import Amounts, pod_requests
+from kubefathom.cluster.selectors import format_requirements, format_selector, has_labels, selects_node
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import Edit
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.simulation import pinned_node
+from kubefathom.placement.blockers import Blocker
+from kubefathom.results.findings import Risk, Step
+from kubefathom.wording import clipped, listed
+
+B = TypeVar("B", bound=Blocker)
+
+
+class Distance(IntEnum):
+    """How strongly an obstacle says that the pod was never meant for the node. A node's obstacles add up."""
+
+    SLIP = 1
+    """A misspelling or a renamed label: the author clearly had this node in mind."""
+    OWN_RULE = 6
+    """The pod's own spread, affinity or host port."""
+    OUT_OF_SERVICE = 8
+    FULL = 10
+    UNMET_WISH = 20
+    """A label that no node offers."""
+    RESERVED = 30
+    TOO_SMALL = 35
+    ELSEWHERE = 100
+    """Made for other work: the control plane, a GPU pool, or nodes that a working selector leaves out."""
+
+
+class Cost(IntEnum):
+    """How much a change departs from what the author wanted. The cheapest fix is offered first."""
+
+    CORRECTION = 1
+    TUNING = 10
+    CAPACITY = 20
+    CONCESSION = 30
+    TRESPASS = 60
+    LIFTS_GUARD = 1000
+
+
+@dataclass(frozen=True)
+class Change:
+    summary: str
+    """An imperative clause in lower case, so that several join into one sentence."""
+    cost: int
+    template: Edit | None = None
+    """Changes the pod template, `{"metadata", "spec"}`."""
+    steps: tuple[Step, ...] = ()
+    """Steps on anything but the pod template."""
+    risk: Risk = Risk.SAFE
+    is_advice: bool = False
+    """Only a person can do it, so it is offered alone and unchecked."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One pod that has no node, standing for its like."""
+
+    inquiry: Inquiry
+    subject: Workload | Pod
+    pod: Pod
+    stuck: tuple[Pod, ...] = ()
+    blockers: Mapping[str, Sequence[Blocker]] = field(default_factory=dict)
+    """What placement is sure of, by node name."""
+    corrections: dict[Requirement, list[Requirement]] = field(default_factory=dict)
+    """What each unmet label was probably meant to be, worked out once."""
+
+    @property
+    def cluster(self) -> Cluster:
+        return self.inquiry.cluster
+
+    @cached_property
+    def requests(self) -> Amounts:
+        return {resource: wanted for resource, wanted in pod_requests(self.pod.spec).items() if wanted}
+
+    @cached_property
+    def selected(self) -> set[str]:
+        """The names of the nodes that its nodeSelector and required node affinity allow."""
+        spec = self.pod.spec
+        return {
+            node.name
+            for node in self.cluster.all(Node)
+            if has_labels(spec.node_selector, node.labels) and selects_node(spec.affinity.node_affinity.required, node)
+        }
+
+    @cached_property
+    def narrowing(self) -> str:
+        """Such as `nodeSelector pool=batch`; empty unless that picks out some of the nodes."""
+        spec = self.pod.spec
+        required = spec.affinity.node_affinity.required
+        if pinned_node(self.pod) or not 0 < len(self.selected) < len(self.cluster.all(Node)):
+            return ""
+        if spec.node_selector and not all(has_labels(spec.node_selector, n.labels) for n in self.cluster.all(Node)):
+            return clipped(f"nodeSelector {format_selector(spec.node_selector)}", 90)
+        terms = [term.match_expressions for term in required.node_selector_terms] if required else []
+        written = listed(filter(None, map(format_requirements, terms)), 2, "or")
+        return clipped(f"node affinity {written}", 90) if written else ""
+
+    def blockers_on(self, nodes: Iterable[Node], kind: type[B]) -> list[B]:
+        return [found for node in nodes for found in self.blockers.get(node.name, ()) if isinstance(found, kind)]
+
+    def these(self, nodes: Sequence[Node]) -> str:
+        """The nodes as a phrase, with why only they count: `the 2 nodes that its nodeSelector pool=a allows`."""
+        if self.narrowing and {node.name for node in nodes} == self.selected:
+            if len(nodes) == 1:
+                return f"node {nodes[0].name}, the only one that its {self.narrowing} allows,"
+            return f"the {len(nodes):,} nodes that its {self.narrowing} allows"
+        if len(nodes) == len(self.cluster.all(Node)):
+            return f"all {len(nodes):,} nodes" if len(nodes) > 1 else f"the only node, {nodes[0].name},"
+        return named(nodes)
+
+
+@dataclass(frozen=True)
+class Obstacle(ABC):
+    """One reason for which a node refuses a pod. Nodes with equal obstacles are judged together."""
+
+    distance: int
+    yields_to_departure: ClassVar[bool] = False
+    """Whether it may end when one of the workload's old pods stops."""
+
+    @abstractmethod
+    def brief(self) -> str:
+        """A few words that fit one node or many: `cordoned`, `too little free cpu`."""
+
+    @abstractmethod
+    def explain(self, case: Case, nodes: Sequence[Node]) -> Cause | None:
+        """The cause without fixes, unless it is another rule's, found further down a chain."""
+
+    def changes(self, case: Case, nodes: Sequence[Node]) -> Iterable[Change]:
+        return ()
+
+    @property
+    def wants_capacity(self) -> bool:
+        """Whether one more node of the right sort would end it, so that an autoscaler should have acted."""
+        return False
+
+
+def named(nodes: Sequence[Node]) -> str:
+    """`node a`, `nodes a and b`, or only a count where names would crowd out the rest."""
+    names = listed(node.name for node in nodes)
+    if len(nodes) == 1:
+        return f"node {names}"
+    return f"nodes {names}" if len(nodes) <= 3 and len(names) <= 50 else f"{len(nodes):,} nodes"
+
+
+def agreeing(nodes: Sequence[object], one: str, many: str) -> str:
+    return one if len(nodes) == 1 else many

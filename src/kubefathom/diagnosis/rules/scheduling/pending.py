@@ -1,0 +1,250 @@
+"""Explains a Pending pod: finds the nodes that it was meant for, what keeps it off them, and what would let it on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from kubefathom.cluster.model import Deployment, Node, Pod
+from kubefathom.cluster.owners import children_of, is_controlled_by
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import LATE, link, rule
+from kubefathom.diagnosis.revisions import regression_of
+from kubefathom.diagnosis.rules.autoscaler import scale_up_note, why_no_node_came
+from kubefathom.diagnosis.rules.scheduling import hearsay, rollouts
+from kubefathom.diagnosis.rules.scheduling.accounts import account_of, briefly, the_others
+from kubefathom.diagnosis.rules.scheduling.gathering import Fixed, groups_of
+from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet
+from kubefathom.diagnosis.rules.scheduling.neighbours import NoCompanion, PortTaken, Repelled
+from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, named
+from kubefathom.diagnosis.rules.scheduling.search import MOST_TRIALS, Group, Search
+from kubefathom.diagnosis.rules.scheduling.skew import Skewed
+from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.simulation import fits_after, pinned_node, placement_for
+from kubefathom.diagnosis.symptom import PodSymptom, Sign
+from kubefathom.platforms.fargate import is_fargate_node, would_run_on_fargate
+from kubefathom.platforms.messages.scheduler import NO_NODES
+from kubefathom.results.commands import kubectl, shell
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+from kubefathom.wording import capitalised, counted
+
+_NODE_ARRIVAL = timedelta(minutes=10)
+_MOST_DECOYS = 3
+
+
+@link(Sign.UNSCHEDULED)
+def pod_has_no_node(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    if not inquiry.cluster.all(Node) or _is_for_others(inquiry, symptom):
+        return None
+    case = _case(inquiry, symptom)
+    groups = groups_of(case)
+    if not groups or _open_nodes_are_nearer(case, groups[0]):
+        return None
+    nearest = groups[0]
+    if symptom.quiet and all(isinstance(obstacle, Fixed) for obstacle in nearest.obstacles):
+        return None
+    if all(obstacle.wants_capacity for obstacle in nearest.obstacles) and (root := why_no_node_came(inquiry, symptom)):
+        return root
+    cause = account_of(case, nearest)
+    if cause is None or cause.fixes:
+        return cause
+    search = Search(case, partial(fits_after, inquiry.cluster, symptom), rollouts.one_more_may_stop(case))
+    standoff = rollouts.standoff_of(case)
+    if standoff and search.enabler and _old_pods_are_why(nearest) and search.attempt([search.enabler]):
+        cause, search.enabler = _as_stuck_rollout(cause, nearest, standoff), None
+    search.explore(groups)
+    told = [group for group in groups[1:] if _is_part_of_the_story(nearest, group)]
+    decoys = [] if isinstance(nearest.obstacles[0], Skewed) else [group for group in groups[1:] if group not in told]
+    cause = replace(
+        cause,
+        summary=fitted(cause.summary, the_others(told)),
+        evidence=[*cause.evidence, *_search_notes(search, symptom)],
+        ruled_out=[
+            *cause.ruled_out,
+            *map(_as_decoy, decoys[:_MOST_DECOYS]),
+        ],
+        fixes=search.fixes or [_ask_fit(symptom)],
+    )
+    return _in_context(inquiry, symptom, cause)
+
+
+@rule("no-nodes", Sign.UNSCHEDULED, order=LATE)
+def no_nodes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """The cluster has no nodes at all.
+
+    A managed control plane runs without any. Either no node group was created or it is at size 0, or its machines
+    started and could not register: on EKS, most often because their role is not in `aws-auth` or an access entry.
+    """
+    cluster = inquiry.cluster
+    said = NO_NODES.first(scheduler_messages(cluster, symptom.pod)[:1])
+    if cluster.all(Node) or not (said or inquiry.sees(Node)) or _is_for_others(inquiry, symptom):
+        return None
+    return why_no_node_came(inquiry, symptom) or Cause(
+        subject=Node.ref_to(None, "*"),
+        summary="The cluster has no nodes, so no pod can be scheduled: no node group exists or it is at size 0, or "
+        "its machines cannot register with the API server. On EKS without node groups, pods need a Fargate profile "
+        "that existed when they were created.",
+        evidence=scheduler_evidence(cluster, symptom.pod),
+        fixes=[
+            Fix("Create or scale up a node group."),
+            Fix(
+                "If machines are running, read a kubelet's log; on EKS, map their role in aws-auth or an access entry."
+            ),
+        ],
+    )
+
+
+@rule("pod-unschedulable", Sign.UNSCHEDULED, order=LATE)
+def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """The scheduler refuses a pod for a reason that the input cannot confirm.
+
+    The finding reads the scheduler's message together with the pod's spec. The message gives only the first reason
+    for each node, so more may lie behind it.
+
+    For an exact cause and a simulated fix, run against the cluster, or pass
+    `kubectl get nodes,pods,deployments,statefulsets -A -o yaml`. `kubectl describe` does not show affinity.
+    """
+    if _is_for_others(inquiry, symptom):
+        return None
+    case = _case(inquiry, symptom)
+    heard = _unconfirmed(case)
+    if not heard:
+        return None
+    if heard[0].wants_capacity and (root := why_no_node_came(inquiry, symptom)):
+        return root
+    told = [
+        each for each in heard[1:] if each.distance <= Distance.ELSEWHERE and heard[0].distance >= Distance.RESERVED
+    ]
+    standoff = rollouts.standoff_of(case) if heard[0].an_old_pod_may_be_why else None
+    search = Search(case, lambda _: None)
+    if standoff and (change := rollouts.one_more_may_stop(case)):
+        search.offer([change])
+    for change in (change for each in (heard[0], *told) for change in each.changes):
+        search.offer([change])
+    cause = Cause(
+        subject=symptom.subject.ref,
+        summary=fitted(
+            f"No node takes {symptom.subject.ref}: {heard[0].text}",
+            standoff.arithmetic if standoff else "",
+            *(capitalised(each.text) for each in told),
+        ),
+        confidence=Confidence.LIKELY,
+        fixes=search.fixes,
+    )
+    inquiry.sees(Node)
+    return _in_context(inquiry, symptom, cause)
+
+
+def _case(inquiry: Inquiry, symptom: PodSymptom) -> Case:
+    cluster, pod = inquiry.cluster, symptom.pod
+    nodes = list(filter(None, [cluster.node(pinned_node(pod))])) or cluster.all(Node)
+    blockers = {}
+    if nodes:
+        inquiry.sees(Pod)
+        verdict = placement_for(cluster).judge(pod)
+        blockers = {node.name: [each for each in verdict.blockers(node.name) if each.certain] for node in nodes}
+    return Case(inquiry, symptom.subject, pod, symptom.pods, blockers)
+
+
+def _is_for_others(inquiry: Inquiry, symptom: PodSymptom) -> bool:
+    """Fargate's pods, gated pods, and leftovers of a revision whose successor is Pending too."""
+    cluster, pod, subject = inquiry.cluster, symptom.pod, symptom.subject
+    if pod.spec.scheduling_gates or would_run_on_fargate(cluster, pod):
+        return True
+    newest = next(iter(children_of(cluster, subject)), None) if isinstance(subject, Deployment) else None
+    if newest is None or pod.is_manifest or is_controlled_by(pod, newest):
+        return False
+    return any(
+        isinstance(other, PodSymptom) and other.sign is Sign.UNSCHEDULED and is_controlled_by(other.pod, newest)
+        for other in inquiry.symptoms_of(subject)
+    )
+
+
+def _unconfirmed(case: Case) -> list[hearsay.Hearsay]:
+    """What the scheduler said of more nodes than the objects account for."""
+    confirmed = Counter(blockers[0].plugin for blockers in case.blockers.values() if blockers)
+    heard = hearsay.read(case, latest_refusals(case.cluster, *case.stuck))
+    return [each for each in heard if each.nodes > confirmed[each.plugin] or not case.blockers]
+
+
+def _open_nodes_are_nearer(case: Case, nearest: Group) -> bool:
+    """Where the input shows nothing against some nodes, what it shows against the others may be beside the point."""
+    nodes = filter(None, (case.cluster.node(name) for name, blockers in case.blockers.items() if not blockers))
+    if all(map(is_fargate_node, nodes)):
+        return False
+    heard = _unconfirmed(case)
+    return not heard or heard[0].distance <= nearest.distance
+
+
+def _old_pods_are_why(nearest: Group) -> bool:
+    return all(obstacle.distance <= Distance.FULL and obstacle.yields_to_departure for obstacle in nearest.obstacles)
+
+
+def _as_stuck_rollout(cause: Cause, nearest: Group, standoff: rollouts.Standoff) -> Cause:
+    if isinstance(nearest.obstacles[0], Repelled):
+        return rollouts.rollout_blocked_by_anti_affinity(cause, standoff) or cause
+    if isinstance(nearest.obstacles[0], PortTaken):
+        return rollouts.rollout_blocked_by_host_port(cause, standoff) or cause
+    return replace(cause, summary=fitted(cause.summary, standoff.arithmetic))
+
+
+def _is_part_of_the_story(nearest: Group, other: Group) -> bool:
+    """Whether the pod would run but for the other group's obstacles, so that a reader must hear of them."""
+    first = nearest.obstacles[0]
+    if first.distance == Distance.SLIP or isinstance(first, LabelUnmet | Skewed):
+        return False
+    if any(isinstance(obstacle, LabelUnmet) for obstacle in other.obstacles):
+        return False
+    return (
+        other.distance < Distance.ELSEWHERE
+        or isinstance(first, Repelled | PortTaken)
+        or any(isinstance(obstacle, Fixed | NoCompanion) for obstacle in other.obstacles)
+    )
+
+
+def _as_decoy(group: Group) -> str:
+    return f"{capitalised(named(group.nodes))} ({briefly(group)}): not where the pod is meant to run."
+
+
+def _search_notes(search: Search, symptom: PodSymptom) -> Sequence[Evidence]:
+    if not search.gave_up or search.has_simulated_fix:
+        return ()
+    tried = counted(MOST_TRIALS - search.trials_left, "combination")
+    return [
+        Evidence(symptom.subject.ref, f"the search for a fix gave up after {tried} of changes; one may still exist")
+    ]
+
+
+def _ask_fit(symptom: PodSymptom) -> Fix:
+    command = shell("kubefathom", "fit", symptom.pod.ref, "-n", symptom.pod.namespace)
+    return Fix("Clear that blocker on one node.", (manual("List every blocker of every node.", command),))
+
+
+def _in_context(inquiry: Inquiry, symptom: PodSymptom, cause: Cause) -> Cause:
+    """Add what the scheduler, the autoscaler and the last rollout have to say."""
+    cluster, pod = inquiry.cluster, symptom.pod
+    regression = None if pod.is_manifest else regression_of(cluster, symptom)
+    notes = [scale_up_note(inquiry, symptom), regression.evidence if regression else None]
+    cause = replace(cause, evidence=[*cause.evidence, *filter(None, notes), *scheduler_evidence(cluster, pod)])
+    if excuse := _why_waiting_is_normal(inquiry, pod):
+        watch = manual("Watch it.", kubectl(pod.namespace, "get", pod.ref, "--watch"))
+        wait = Fix("Nothing, unless it lasts.", (watch,))
+        return replace(cause, severity=Severity.INFO, symptom=f"{symptom.text}, {excuse}", fixes=[wait, *cause.fixes])
+    return cause
+
+
+def _why_waiting_is_normal(inquiry: Inquiry, pod: Pod) -> str:
+    cluster = inquiry.cluster
+    if (pod.spec.priority or 0) < 0 and all("pause" in container.image for container in pod.spec.containers):
+        return "as placeholders for spare capacity may be"
+    age = cluster.age(pod.metadata.creation_timestamp)
+    if age is None or age > _NODE_ARRIVAL:
+        return ""
+    if pod.status.nominated_node_name:
+        return "while preemption makes room"
+    verdicts = cluster.events(pod, "TriggeredScaleUp", "Nominated", "NotTriggerScaleUp", "FailedScaleUp")
+    return "while a node is on its way" if verdicts and verdicts[0].reason in ("TriggeredScaleUp", "Nominated") else ""

@@ -1,0 +1,305 @@
+"""Nodes that are too small, too full, or out of pod slots."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kubefathom.cluster.model import DaemonSet, Node, Pod
+from kubefathom.cluster.owners import workload_of
+from kubefathom.cluster.quantity import amount, format_amount
+from kubefathom.cluster.requests import pod_requests
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Obstacle, agreeing
+from kubefathom.diagnosis.rules.scheduling.requests import (
+    dominant_init_container,
+    lowered_to,
+    origin_of_request,
+    request_of,
+    rounded_down,
+    setting,
+    steady_request,
+    unit_slip,
+)
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.placement.blockers import ResourceBlocker
+from kubefathom.platforms.distribution import distribution_of
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Evidence, Risk
+from kubefathom.wording import capitalised, counted, listed
+
+_KUBELET_DEFAULT_MAX_PODS = 110
+_NOT_USAGE = "Low actual usage: the scheduler adds up requests and never looks at what pods use."
+
+
+@dataclass(frozen=True)
+class Short(Obstacle):
+    resource: str
+    too_small: bool
+    """The node would not hold the pod even if it were empty."""
+    yields_to_departure = True
+
+    def brief(self) -> str:
+        return f"too small in {self.resource}" if self.too_small else f"too little free {self.resource}"
+
+    def explain(self, case: Case, nodes: Sequence[Node]) -> Cause | None:
+        return (
+            init_request_too_large(case, self, nodes)
+            or request_exceeds_every_node(case, self, nodes)
+            or nodes_full(case, self, nodes)
+        )
+
+    def changes(self, case: Case, nodes: Sequence[Node]) -> Iterator[Change]:
+        resource, spec = self.resource, case.pod.spec
+        wanted = case.requests[resource]
+        if self.too_small and (slip := unit_slip(spec, resource)):
+            summary = (
+                f"correct the {resource} request of container {slip[0].name} to {format_amount(resource, slip[1])}"
+            )
+            yield Change(summary, Cost.CORRECTION, setting(resource, {slip[0].name: slip[1]}, limits_too=True))
+        room = [blocker.free for blocker in self.shortfalls(case, nodes).values()]
+        steady = steady_request(spec, resource)
+        by_init = 0 < steady <= max(room) and steady < wanted
+        target = steady if by_init else _share(resource, room, 1 if case.pod.is_daemon else len(case.stuck))
+        if new := lowered_to(spec, resource, target):
+            sizes = listed(f"container {name} to {format_amount(resource, value)}" for name, value in new.items())
+            slight = by_init or self.too_small or target * 4 >= wanted * 3
+            yield Change(
+                f"lower the {resource} request of {sizes}, if it needs no more",
+                Cost.TUNING + 5 if slight else Cost.CONCESSION,
+                setting(resource, new),
+            )
+        if case.pod.is_daemon and not self.too_small:
+            yield _outrank()
+        size = f"{format_amount(resource, wanted)} {resource}"
+        advice = (
+            f"add a larger node, with at least {size} allocatable" if self.too_small else f"add a node with {size} free"
+        )
+        if not case.pod.is_daemon:
+            yield Change(advice, Cost.CAPACITY, is_advice=True)
+        if not self.too_small:
+            look = manual("See what each pod there requests.", kubectl_on(nodes[0].ref, "describe"))
+            summary = f"free {size} on one node, by moving pods off it or lowering requests that exceed their use"
+            yield Change(summary, Cost.CONCESSION + 1, steps=(look,), is_advice=True)
+
+    @property
+    def wants_capacity(self) -> bool:
+        return True
+
+    def shortfalls(self, case: Case, nodes: Sequence[Node]) -> dict[Node, ResourceBlocker]:
+        """The roomiest node first."""
+        found = [
+            (node, blocker)
+            for node in nodes
+            for blocker in case.blockers_on([node], ResourceBlocker)
+            if blocker.resource == self.resource
+        ]
+        return dict(sorted(found, key=lambda pair: -(pair[1].allocatable if self.too_small else pair[1].free)))
+
+
+@dataclass(frozen=True)
+class NoSlot(Obstacle):
+    yields_to_departure = True
+
+    def brief(self) -> str:
+        return "at the limit of pods"
+
+    def explain(self, case: Case, nodes: Sequence[Node]) -> Cause | None:
+        return node_pod_limit_reached(case, nodes)
+
+    def changes(self, case: Case, nodes: Sequence[Node]) -> Iterator[Change]:
+        if case.pod.is_daemon:
+            yield _outrank()
+        else:
+            yield Change("add a node, or move to a larger instance type", Cost.CAPACITY, is_advice=True)
+        if not is_limited_by_addresses(case, nodes[0]):
+            yield Change("raise maxPods in the kubelet's configuration", Cost.CAPACITY + 1, is_advice=True)
+            return
+        command = kubectl("kube-system", "set", "env", "daemonset/aws-node", "ENABLE_PREFIX_DELEGATION=true")
+        steps = (
+            manual("It needs Nitro instances, and free /28 blocks in the subnet.", command),
+            manual("Replace the nodes with ones that have a higher max-pods, which a node reads only when it boots."),
+        )
+        summary = "turn on prefix delegation in the VPC CNI and raise max-pods"
+        yield Change(summary, Cost.CAPACITY + 1, steps=steps, risk=Risk.DISRUPTIVE, is_advice=True)
+
+    @property
+    def wants_capacity(self) -> bool:
+        return True
+
+
+@rule("init-request-too-large")
+def init_request_too_large(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
+    """An init container's request makes a pod too large for the nodes.
+
+    The scheduler reserves the larger of two amounts for a pod's whole life: its containers' requests added up, and
+    the highest request of any one init container. A migration that asks for 8Gi makes a small pod an 8Gi pod.
+
+    Lower the init container's request, or move its work to a Job.
+    """
+    resource, spec = short.resource, case.pod.spec
+    init, steady = dominant_init_container(spec, resource), steady_request(spec, resource)
+    most = max(blocker.free for blocker in short.shortfalls(case, nodes).values())
+    if init is None or steady > most:
+        return None
+    asked, needed, free = (format_amount(resource, value) for value in (request_of(init, resource), steady, most))
+    return Cause(
+        subject=case.subject.ref,
+        summary=fitted(
+            f"Init container {init.name} of {case.subject.ref} requests {asked} {resource}, and a pod counts as the "
+            f"larger of its init container's and its containers' requests ({needed}). "
+            f"{capitalised(case.these(nodes))} {agreeing(nodes, 'has', 'have')} at most {free} free.",
+            origin_of_request(case, resource),
+        ),
+        evidence=[Evidence(case.pod.ref, f"init container {init.name} requests {asked}"), *_room(case, short, nodes)],
+        ruled_out=[f"Lowering the main containers' requests: their {needed} already fits."],
+    )
+
+
+@rule("request-exceeds-every-node")
+def request_exceeds_every_node(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
+    """A pod requests more than a whole node can give.
+
+    A node offers its allocatable amount, which is its capacity less what the system reserves, and DaemonSet pods
+    take a share of that on every node. So a request for 16Gi fits no 16Gi machine. A limit without a request is
+    also the request, and `cpu: 500` means 500 cores.
+
+    Lower the request or add a larger node. More nodes of the same size do not help.
+    """
+    if not short.too_small:
+        return None
+    resource = short.resource
+    node, largest = next(iter(short.shortfalls(case, nodes).items()))
+    wanted, capacity = case.requests[resource], amount(resource, node.status.capacity.get(resource))
+    offer = f"{format_amount(resource, largest.allocatable)} allocatable"
+    if wanted <= largest.allocatable:
+        offer += f", of which DaemonSet pods take {format_amount(resource, daemon_share(case, node, resource))}"
+    elif capacity > largest.allocatable and capacity >= wanted * 0.9:
+        offer += f" (capacity {format_amount(resource, capacity)} less system reserves)"
+    return Cause(
+        subject=case.subject.ref,
+        summary=fitted(
+            f"A pod of {case.subject.ref} requests {format_amount(resource, wanted)} {resource}, more than any single "
+            f"node can give even when empty: {case.these(nodes)} {agreeing(nodes, 'has', 'have at most')} {offer}.",
+            origin_of_request(case, resource),
+        ),
+        evidence=_room(case, short, nodes),
+        ruled_out=["More nodes of the same size: a pod must fit on one."],
+    )
+
+
+@rule("nodes-full")
+def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
+    """Other pods' requests leave no node with room for a pod.
+
+    The scheduler subtracts requests from what a node can allocate, whatever the pods really use, so an idle cluster
+    can be full. Room is also not pooled: a pod needs all of its request on one node, however much is free in all.
+
+    Add a node, lower requests that are far above real use, or move small pods to gather the room in one place.
+    """
+    resource, wanted = short.resource, case.requests[short.resource]
+    shortfalls = short.shortfalls(case, nodes)
+    roomiest, total = next(iter(shortfalls.values())), sum(blocker.free for blocker in shortfalls.values())
+    size, most, whole = (format_amount(resource, value) for value in (wanted, roomiest.free, roomiest.allocatable))
+    holders = _holders(case, nodes, resource)
+    holder, held = next(iter(holders.most_common(1)), ("", 0))
+    dominates = held * 2 >= holders.total() > 0 and holder != str(case.subject.ref)
+    return Cause(
+        subject=case.subject.ref,
+        summary=fitted(
+            f"A pod of {case.subject.ref} requests {size} {resource}, and the requests of running pods leave "
+            f"{case.these(nodes)} with {agreeing(nodes, 'only', 'at most')} {most} free of {whole} allocatable.",
+            f"The {format_amount(resource, total)} free in total is fragmented: no single node has enough."
+            if total >= wanted
+            else "",
+            origin_of_request(case, resource),
+            f"{capitalised(holder)} holds {format_amount(resource, held)} there." if dominates else "",
+        ),
+        evidence=[
+            *_room(case, short, nodes),
+            Evidence(
+                case.pod.ref,
+                "competes with "
+                + listed(f"{name} ({format_amount(resource, value)})" for name, value in holders.most_common(4)),
+            ),
+        ],
+        ruled_out=[_NOT_USAGE],
+    )
+
+
+@rule("node-pod-limit-reached")
+def node_pod_limit_reached(case: Case, nodes: Sequence[Node]) -> Cause | None:
+    """The nodes run as many pods as they may, whatever CPU and memory is free.
+
+    The kubelet's max-pods caps the count, DaemonSet pods included. With the AWS VPC CNI every pod takes an address of
+    one of the instance's network interfaces, so small types get a low cap: 17 on a t3.medium, 4 on a t3.micro.
+
+    Add nodes or use a larger type. On AWS, prefix delegation with a higher max-pods lifts the cap on new nodes.
+    """
+    node = nodes[0]
+    limits = sorted({amount("pods", each.status.allocatable.get("pods")) for each in nodes})
+    kinds = listed(sorted({each.instance_type for each in nodes} - {""}), 2)
+    why = "the kubelet's max-pods"
+    if is_limited_by_addresses(case, node):
+        why = f"max-pods, set by the ENI and IP address limits of {kinds or 'the instance type'} under the VPC CNI"
+    return Cause(
+        subject=case.subject.ref,
+        summary=f"{capitalised(case.these(nodes))} {agreeing(nodes, 'is at its', 'are at their')} limit of "
+        f"{listed(limits, last='or')} pods ({why}), so {case.subject.ref} gets no slot.",
+        evidence=[
+            Evidence(
+                each.ref,
+                f"runs {counted(len(pods), 'pod')}, {sum(pod.is_daemon for pod in pods)} of them for DaemonSets",
+            )
+            for each in nodes[:3]
+            for pods in [case.cluster.pods_on(each.name)]
+        ],
+        ruled_out=["Lowering CPU or memory requests: the limit counts pods."],
+    )
+
+
+def is_limited_by_addresses(case: Case, node: Node) -> bool:
+    cluster = case.cluster
+    uses_vpc_cni = cluster.get(DaemonSet, "kube-system", "aws-node") or distribution_of(cluster).platform == "eks"
+    return bool(uses_vpc_cni) and amount("pods", node.status.allocatable.get("pods")) != _KUBELET_DEFAULT_MAX_PODS
+
+
+def daemon_share(case: Case, node: Node, resource: str) -> int:
+    """What every node of its sort loses to per-node pods."""
+    return sum(_request(pod, resource) for pod in case.cluster.pods_on(node.name) if pod.is_daemon or pod.is_static)
+
+
+def _request(pod: Pod, resource: str) -> int:
+    return pod_requests(pod.spec).get(resource, 0)
+
+
+def _holders(case: Case, nodes: Sequence[Node], resource: str) -> Counter[str]:
+    held: Counter[str] = Counter()
+    for node in nodes[:50]:
+        for pod in case.cluster.pods_on(node.name):
+            owner = workload_of(case.cluster, pod)
+            where = "" if owner.namespace == case.pod.namespace else f" in {owner.namespace}"
+            held[f"{owner.ref}{where}"] += _request(pod, resource)
+    return +held
+
+
+def _room(case: Case, short: Short, nodes: Sequence[Node]) -> list[Evidence]:
+    return [Evidence(node.ref, blocker.detail) for node, blocker in list(short.shortfalls(case, nodes).items())[:3]]
+
+
+def _share(resource: str, room: Sequence[int], pods: int) -> int:
+    """The largest request of which this many fit into the room on these nodes."""
+    low, high = 0, max(room)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if sum(free // middle for free in room) >= max(pods, 1) else (low, middle - 1)
+    return rounded_down(resource, low)
+
+
+def _outrank() -> Change:
+    edit = {"priorityClassName": "system-node-critical"}
+    step = manual("Add this to the pod template's spec. The scheduler then evicts other pods to make room.", body=edit)
+    return Change(
+        "give the DaemonSet a high priority", Cost.CAPACITY, steps=(step,), risk=Risk.DISRUPTIVE, is_advice=True
+    )

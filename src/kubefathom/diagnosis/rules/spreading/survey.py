@@ -1,0 +1,47 @@
+"""Looks for uneven placement, and reports each unevenness under one cause only."""
+
+from collections.abc import Iterator
+
+from kubefathom.cluster.model import Node
+from kubefathom.cluster.owners import pods_of
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import survey
+from kubefathom.diagnosis.rules.spreading.empty_nodes import imbalances, node_stays_empty, node_turns_pods_away
+from kubefathom.diagnosis.rules.spreading.movement import LONG_RUNNING, tenants
+from kubefathom.diagnosis.rules.spreading.piles import replicas_piled, spread_rule_ineffective
+
+_MOST_CLOSED_NODES = 3
+
+
+@survey()
+def uneven_placement(inquiry: Inquiry) -> Iterator[Cause]:
+    cluster, focus = inquiry.cluster, inquiry.focus
+    if len(cluster.all(Node)) < 2:
+        return
+    placed = {
+        workload: pods
+        for workload in focus.workloads
+        if isinstance(workload, LONG_RUNNING)
+        and len(pods := [pod for pod in pods_of(cluster, workload) if pod.active and pod.spec.node_name]) > 1
+    }
+    faulty = list(filter(None, (spread_rule_ineffective(inquiry, *each) for each in placed.items())))
+    empty = [
+        cause
+        for imbalance in imbalances(cluster)
+        if (cause := node_stays_empty(inquiry, imbalance)) and not _is_mostly_down_to(cause, faulty)
+    ]
+    explained = {ref for cause in (*faulty, *empty) for ref in cause.affected}
+    yield from (*faulty, *empty)
+    for workload, pods in placed.items():
+        if workload.ref not in explained and (cause := replicas_piled(inquiry, workload, pods)):
+            yield cause
+    idle = [node for node in focus.all(Node) if node.ref not in explained and not tenants(cluster, node)]
+    for node in idle[:_MOST_CLOSED_NODES] if focus.is_narrow else ():
+        if cause := node_turns_pods_away(inquiry, node):
+            yield cause
+
+
+def _is_mostly_down_to(empty: Cause, faulty: list[Cause]) -> bool:
+    workloads = {ref for ref in empty.affected if ref.kind != "Node"}
+    return len(workloads & {cause.subject for cause in faulty}) * 2 >= len(workloads)

@@ -1,0 +1,175 @@
+"""Checks a fix: takes its steps on a copy of the cluster, and asks placement whether the pod then has a node."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.decoding import MalformedObject, decode_document
+from kubefathom.cluster.model import DaemonSet, Deployment, Node, Object, Pod, Ref, StatefulSet, Workload
+from kubefathom.cluster.owners import pods_of, template_of
+from kubefathom.cluster.patches import patched
+from kubefathom.cluster.quantity import share_of
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.symptom import PodSymptom, Symptom
+from kubefathom.placement.daemons import daemon_blockers, daemon_pod
+from kubefathom.placement.templates import ordinal_index, pod_from, replacement_for
+from kubefathom.platforms.admission.defaults import with_defaults
+from kubefathom.results.findings import Fix, Step
+
+if TYPE_CHECKING:
+    from kubefathom.placement.engine import Placement
+
+DEFAULT_ROLLING_SHARE = "25%"
+
+
+def checked(inquiry: Inquiry, symptom: Symptom, fix: Fix) -> Fix:
+    """The fix, marked `simulated` if the symptom's pod fits no node now and surely fits one after its steps.
+
+    Manual steps are not taken. Any other symptom than a pod's leaves the fix as it is.
+    """
+    cluster = inquiry.cluster
+    if not isinstance(symptom, PodSymptom) or not cluster.all(Node) or all(s.action == "manual" for s in fix.steps):
+        return fix
+    inquiry.sees(Pod)
+    if placement_for(cluster).judge(symptom.pod).schedulable or not fits_after(cluster, symptom, fix.steps):
+        return fix
+    return replace(fix, checked="simulated")
+
+
+def placement_for(cluster: Cluster) -> "Placement":
+    from kubefathom.placement.engine import placement_of  # numpy is slow to import, and healthy clusters never need it
+
+    return placement_of(cluster)
+
+
+def fits_after(cluster: Cluster, symptom: PodSymptom, steps: Sequence[Step]) -> bool | None:
+    """Whether the pod, or the one that would replace it, fits a node after the steps. None if that cannot be told."""
+    changes = _outcome(cluster, symptom, steps)
+    if changes is None:
+        return None
+    placement = placement_for(cluster).fork()
+    for ref, changed in changes.items():
+        if changed is None:
+            _remove(placement, ref)
+        elif ref != symptom.subject.ref:
+            placement.put(changed)
+    subject = changes.get(symptom.subject.ref) or symptom.subject
+    assert isinstance(subject, Workload | Pod)
+    pod = _successor(placement.cluster, symptom, subject, changes)
+    if pod is None:
+        return True
+    answers = set()
+    for leaving in _departures(cluster, symptom.subject, subject, pod):
+        after = placement.fork()
+        for old in leaving:
+            after.remove_pod(old)
+        answers.add(after.judge(pod).schedulable)
+    return False if False in answers else None if None in answers else True
+
+
+def max_unavailable(deployment: Workload) -> int:
+    """How many replicas a rollout may take down."""
+    strategy, replicas = deployment.spec.strategy, deployment.desired
+    if strategy.type == "Recreate":
+        return replicas
+    rolling = strategy.rolling_update
+    written = [DEFAULT_ROLLING_SHARE if each is None else each for each in (rolling.max_surge, rolling.max_unavailable)]
+    surge, unavailable = share_of(written[0], replicas, round_up=True), share_of(written[1], replicas, round_up=False)
+    return unavailable or int(not surge)
+
+
+def old_pods(cluster: Cluster, deployment: Workload, newcomer: Pod) -> list[Pod]:
+    """The placed pods of other revisions than the newcomer's."""
+    revision = newcomer.controller and newcomer.controller.name
+    placed = (pod for pod in pods_of(cluster, deployment) if pod.active and pod.spec.node_name)
+    return [pod for pod in placed if pod.controller and pod.controller.name != revision]
+
+
+def available(cluster: Cluster, deployment: Workload) -> int:
+    return sum(pod.active and pod.ready for pod in pods_of(cluster, deployment))
+
+
+def pinned_node(pod: Pod) -> str:
+    """The node that a DaemonSet made the pod for; empty for any other pod."""
+    required = pod.spec.affinity.node_affinity.required
+    fields = [each for term in required.node_selector_terms for each in term.match_fields] if required else []
+    return next((each.values[0] for each in fields if pod.is_daemon and each.operator == "In" and each.values), "")
+
+
+def _outcome(cluster: Cluster, symptom: PodSymptom, steps: Sequence[Step]) -> dict[Ref, Object | None] | None:
+    """Each touched object as the steps leave it, None for a deleted one. None if a step cannot be taken."""
+    import jsonpatch
+    import jsonpointer
+
+    own: dict[Ref, Object] = {found.ref: found for found in (symptom.subject, *symptom.pods)}
+    changes: dict[Ref, Object | None] = {}
+    for step in steps:
+        if step.action == "manual" or step.object is None:
+            continue
+        before = changes.get(step.object, own.get(step.object) or cluster.find(step.object))
+        try:
+            if step.action == "create":
+                changes[step.object] = decode_document(step.body, namespace=step.object.namespace or "")
+            elif before is None:
+                return None
+            else:
+                changes[step.object] = patched(before, step.body) if step.action == "patch" else None
+        except (MalformedObject, jsonpatch.JsonPatchException, jsonpointer.JsonPointerException):
+            return None
+    return changes
+
+
+def _remove(placement: "Placement", ref: Ref) -> None:
+    gone = placement.cluster.find(ref)
+    if isinstance(gone, Pod):
+        placement.remove_pod(gone)
+    elif isinstance(gone, Node):
+        placement.remove_node(gone.name)
+    elif gone:
+        placement.cluster = placement.cluster.overlaid(remove=[gone])
+
+
+def _successor(
+    cluster: Cluster, symptom: PodSymptom, subject: Workload | Pod, changes: dict[Ref, Object | None]
+) -> Pod | None:
+    """The pod that wants a node after the steps. None if its DaemonSet no longer wants one there."""
+    pod = symptom.pod
+    deleted = pod.ref in changes and changes[pod.ref] is None
+    if isinstance(subject, Pod) and subject is not symptom.subject:
+        return pod_from(cluster, subject)
+    if isinstance(subject, Pod) or template_of(subject) == template_of(symptom.subject):
+        edited = changes.get(pod.ref)
+        return edited if isinstance(edited, Pod) else replacement_for(cluster, pod) if deleted else pod
+    if isinstance(subject, DaemonSet) and (node := cluster.node(pinned_node(pod))):
+        if any(blocker.certain for blocker in daemon_blockers(subject, node)):
+            return None
+        return _with_injected(with_defaults(cluster, daemon_pod(subject, node)), symptom)
+    keeps_old_spec = subject.spec.paused or (isinstance(subject, StatefulSet) and not deleted)
+    if keeps_old_spec and not pod.is_manifest:
+        return pod
+    index = ordinal_index(subject, pod) if isinstance(subject, StatefulSet) else 0
+    return _with_injected(pod_from(cluster, subject, index or 0), symptom)
+
+
+def _with_injected(pod: Pod, symptom: PodSymptom) -> Pod:
+    """Webhooks will add their containers to the new pod as they did to the old one."""
+    old, written = symptom.pod.spec, template_of(symptom.subject).spec
+    containers = tuple(each for each in old.containers if not written.container(each.name))
+    inits = tuple(each for each in old.init_containers if not written.container(each.name))
+    spec = replace(
+        pod.spec, containers=pod.spec.containers + containers, init_containers=inits + pod.spec.init_containers
+    )
+    return replace(pod, spec=spec)
+
+
+def _departures(cluster: Cluster, before: Workload | Pod, after: Workload | Pod, pod: Pod) -> list[Sequence[Pod]]:
+    """The old pods that a rollout would stop before this one runs. The controller chooses them, so try two sets."""
+    if not isinstance(after, Deployment) or not isinstance(before, Deployment) or after is before:
+        return [()]
+    old = old_pods(cluster, before, pod)
+    count = available(cluster, before) - (after.desired - max_unavailable(after))
+    if after.spec.strategy.type == "Recreate" or count >= len(old):
+        return [old]
+    return [old[:count], old[-count:]] if count > 0 else [()]

@@ -1,0 +1,41 @@
+"""GPUs and their like: which nodes have them, and which DaemonSet would advertise them."""
+
+import re
+
+from kubefathom.cluster.model import DaemonSet, Node
+from kubefathom.cluster.quantity import amount
+
+_ACCELERATOR_WORDS = ("gpu", "nvidia", "neuron", "tpu", "gaudi")
+_INSTANCE_TYPES = re.compile(r"(?:[gp]\d|inf\d|trn\d|dl\d)[\w-]*\.|(?:a[234]|g[24])-|Standard_N")
+_WORDS = re.compile(r"[a-z]+")
+_SWITCHED_OFF = ("false", "0", "none", "no")
+
+
+def is_accelerator(resource: str) -> bool:
+    return "/" in resource and any(word in resource for word in _ACCELERATOR_WORDS)
+
+
+def has_accelerator(node: Node) -> bool:
+    """Whether the hardware seems to be there, advertised or not."""
+    if any(is_accelerator(name) and amount(name, value) for name, value in node.status.capacity.items()):
+        return True
+    marks = [*node.labels.items(), *((taint.key, taint.value) for taint in node.spec.taints)]
+    return bool(_INSTANCE_TYPES.match(node.instance_type)) or any(
+        mentions_accelerator(f"{key} {value}") for key, value in marks if value not in _SWITCHED_OFF
+    )
+
+
+def mentions_accelerator(text: str) -> bool:
+    lowered = text.lower()
+    return any(word in lowered for word in (*_ACCELERATOR_WORDS, "accelerator")) and any(
+        word.removesuffix("s") in (*_ACCELERATOR_WORDS, "accelerator") for word in _WORDS.findall(lowered)
+    )
+
+
+def advertises(daemon_set: DaemonSet, resource: str) -> bool:
+    """Whether it looks like the device plugin for an extended resource such as `nvidia.com/gpu`."""
+    spec = daemon_set.template.spec
+    text = " ".join([daemon_set.name, *(container.image for container in spec.containers)]).lower()
+    registers = any(volume.host_path and "device-plugins" in volume.host_path.path for volume in spec.volumes)
+    clues = set(_WORDS.findall(resource)) - {"com", "io", "aws", "amazon", "amazonaws", "k", "s"}
+    return (registers or "device-plugin" in text) and "mps-control" not in text and any(clue in text for clue in clues)

@@ -1,0 +1,34 @@
+"""Which DaemonSets belong on every node, and which are the cloud provider's own business."""
+
+from kubefathom.cluster.model import DaemonSet
+
+_LOG_SHIPPERS = ("fluent", "filebeat", "promtail", "logstash", "logzio", "log-agent", "log-shipper", "log-collector")
+_MONITORS = (
+    "node-exporter", "node_exporter", "datadog", "cloudwatch-agent", "metricbeat", "newrelic", "falco",
+    "timberio/vector", "opentelemetry-collector", "grafana/alloy", "grafana/agent", "node-problem-detector",
+)  # fmt: skip
+_LOG_FOLDERS = ("/var/log", "/var/log/containers", "/var/log/pods", "/var/lib/docker/containers")
+_NOT_FOR_LOGS = ("kube-proxy", "aws-node")
+_PROVIDER_LABELS = ("addonmanager.kubernetes.io/mode", "kubernetes.azure.com/managedby", "addon.kops.k8s.io/name")
+
+
+def ships_logs(daemon_set: DaemonSet) -> bool:
+    folders = (volume.host_path.path.rstrip("/") for volume in daemon_set.template.spec.volumes if volume.host_path)
+    reads_logs = daemon_set.name not in _NOT_FOR_LOGS and any(folder in _LOG_FOLDERS for folder in folders)
+    return reads_logs or _is_one_of(daemon_set, _LOG_SHIPPERS)
+
+
+def watches_every_node(daemon_set: DaemonSet) -> bool:
+    """A log shipper or a monitoring agent: a node without it is a blind spot."""
+    return ships_logs(daemon_set) or _is_one_of(daemon_set, _MONITORS)
+
+
+def is_provider_managed(daemon_set: DaemonSet) -> bool:
+    """Providers install a DaemonSet for every feature, and switch each on with a node label."""
+    labels = daemon_set.labels
+    return labels.get("app.kubernetes.io/managed-by") == "EKS" or any(key in labels for key in _PROVIDER_LABELS)
+
+
+def _is_one_of(daemon_set: DaemonSet, names: tuple[str, ...]) -> bool:
+    text = " ".join([daemon_set.name, *(container.image for container in daemon_set.template.spec.containers)])
+    return any(name in text for name in names)
