@@ -1,5 +1,6 @@
 """Finds the real Kubernetes programs. Without them a test is skipped, or fails where KUBEFATHOM_REQUIRE_LAB is set."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -41,3 +42,10 @@ def require_kubelet():
     # No installation can mend this one, so it is a skip everywhere.
     if os.geteuid() or subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("a real kubelet needs root and private namespaces")
+
+
+def sarif_schema():
+    path = _CACHE / "sarif-schema.json"
+    if not path.exists():
+        missing("the SARIF schema is not installed; see docs/contributing.md")
+    return json.loads(path.read_text())

@@ -2,9 +2,10 @@
 
 import importlib
 import os
+import signal
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,9 +13,12 @@ from kubefathom.errors import FathomError
 from kubefathom.version import __version__
 from kubefathom.wording import near_miss
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 COMMANDS = (
     "diagnose", "fit", "check", "fix", "undo", "rebalance", "scale", "autoscaler", "logging", "snapshot",
-    "explain", "demo", "mcp",
+    "explain", "demo", "serve", "mcp", "completion",
 )  # fmt: skip
 COULD_NOT_RUN = 2
 _INTERRUPTED = 130
@@ -35,6 +39,18 @@ class _Root(click.Group):
         if args[:1] in (["--help"], ["-h"], ["--version"]) or (ctx.resilient_parsing and not args):
             return super().parse_args(ctx, args)
         return super().parse_args(ctx, self._with_command_first(ctx, args))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """The first word may also be a target, or a flag of `diagnose`."""
+        from click.shell_completion import CompletionItem
+
+        from kubefathom.cli.completers import targets
+
+        diagnose = self.get_command(ctx, "diagnose")
+        assert diagnose is not None
+        offered = [*super().shell_complete(ctx, incomplete), *diagnose.shell_complete(ctx, incomplete)]
+        offered += map(CompletionItem, targets(ctx, None, incomplete))
+        return list({item.value: item for item in offered}.values())
 
     def _with_command_first(self, ctx: click.Context, args: list[str]) -> list[str]:
         """As with kubectl, flags may come before the command; with no command, it is `diagnose`."""
@@ -111,4 +127,6 @@ def root() -> None:
 
 def main() -> None:
     as_plugin = Path(sys.argv[0]).name.startswith("kubectl-")
+    # As process 1 of a container, it would otherwise ignore the signal. This way `finally` blocks run.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     root(prog_name="kubectl fathom" if as_plugin else "kubefathom")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from kubefathom.cli import completers
 from kubefathom.workflows.settings import Access
 
 if TYPE_CHECKING:
@@ -31,19 +32,11 @@ class Duration(click.ParamType):  # type: ignore[type-arg,unused-ignore]
         return sum(float(number) * _UNITS[unit] for number, unit in _DURATION_PART.findall(value))
 
 
-def _contexts(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from kubefathom.errors import FathomError
-    from kubefathom.sources.live.kubeconfig import Kubeconfig
-
-    try:
-        return [name for name in Kubeconfig(ctx.params.get("kubeconfig")).context_names if name.startswith(typed)]
-    except FathomError:
-        return []
-
-
 _PATH = click.Path(readable=False, allow_dash=True)
 _ACCESS_OPTIONS = (
-    click.option("-n", "--namespace", metavar="NAME", help="Only this namespace."),
+    click.option(
+        "-n", "--namespace", metavar="NAME", shell_complete=completers.namespaces, help="Only this namespace."
+    ),
     click.option("-A", "--all-namespaces", is_flag=True, help="Every namespace."),
     click.option(
         "-f",
@@ -54,7 +47,7 @@ _ACCESS_OPTIONS = (
         help="Read a file, folder, archive or - instead of a cluster.",
     ),
     click.option("--with", "with_files", type=_PATH, multiple=True, help="Add files, such as a kops InstanceGroup."),
-    click.option("--context", metavar="NAME", shell_complete=_contexts, help="The kubeconfig context."),
+    click.option("--context", metavar="NAME", shell_complete=completers.contexts, help="The kubeconfig context."),
     click.option("--kubeconfig", type=_PATH, help="The kubeconfig file."),
     click.option("--as", "as_user", metavar="USER", help="Impersonate this user."),
     click.option("--as-group", "as_groups", metavar="GROUP", multiple=True, help="Impersonate this group."),
@@ -90,7 +83,7 @@ def access_options(*, aws: bool = False) -> Callable[[Command], Command]:
     return decorate
 
 
-target_argument = click.argument("target", nargs=-1, metavar="[TARGET]")
+target_argument = click.argument("target", nargs=-1, metavar="[TARGET]", shell_complete=completers.targets)
 selector_option = click.option("-l", "--selector", metavar="LABELS", help="Only objects with these labels.")
 config_option = click.option("--config", type=_PATH, help="The config file that silences known findings.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask before --apply.")

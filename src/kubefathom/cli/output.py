@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -39,12 +40,33 @@ class Output:
         )
 
     def show(self, result: R, as_text: Callable[[R, Style], str]) -> None:
-        if self.format == "json":
-            from kubefathom.report.json import render_json
-
-            write(render_json(result), encoding="utf-8")
-        else:
+        if self.format == "text":
             write(as_text(result, self.style))
+        else:
+            write(self._document(result, as_text), encoding="utf-8")
+
+    def _document(self, result: R, as_text: Callable[[R, Style], str]) -> str:
+        from kubefathom.results.findings import Diagnosis
+        from kubefathom.results.fleet import Fleet
+
+        if self.format == "markdown":
+            from kubefathom.report.markdown import fenced, render_markdown
+
+            if isinstance(result, Diagnosis | Fleet):
+                return render_markdown(result)
+            return fenced(as_text(result, Style(verbose=self.verbose))) + "\n"
+        if self.format == "html":
+            from kubefathom.report.html import render_html
+
+            return render_html(result)
+        if self.format == "sarif" and isinstance(result, Diagnosis):
+            from kubefathom.report.sarif import render_sarif
+            from kubefathom.workflows.explain import explain
+
+            return render_sarif(result, {entry.code: entry for entry in explain().codes}, Path.cwd())
+        from kubefathom.report.json import render_json
+
+        return render_json(result)
 
     def preview(self, result: R, as_text: Callable[[R, Style], str]) -> None:
         """What is about to be done, before the question. With another format on stdout, it goes to stderr."""
@@ -65,11 +87,15 @@ def write(text: str, encoding: str | None = None) -> None:
 
 
 def output_options(*formats: str) -> Callable[[Command], Command]:
-    """Adds -o, with text, json and these formats, and --verbose. Passes them on as one argument, `output`."""
+    """Adds -o, with text, json, markdown and these formats, and --verbose. Passes them on as one argument, `output`."""
 
     def decorate(command: Command) -> Command:
         @click.option(
-            "-o", "--output", type=click.Choice(["text", "json", *formats]), default="text", help="The format."
+            "-o",
+            "--output",
+            type=click.Choice(["text", "json", "markdown", *formats]),
+            default="text",
+            help="The format.",
         )
         @click.option("-v", "--verbose", is_flag=True, help="Show everything, not only the most important.")
         @functools.wraps(command)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.coverage import Listing, Need
+from kubefathom.cluster.coverage import AwsLookup, Listing, Need
 from kubefathom.cluster.kinds import WORKLOAD_KINDS
 from kubefathom.cluster.model import Namespace, Node, Object, Pod
 from kubefathom.cluster.scope import Scope
@@ -45,7 +45,7 @@ def read_scope(source: Source, scope: Scope) -> Cluster:
         needs.append(Listing.of(kind, scope.namespace))
     if kind is Node:
         needs.append(Listing.of(Pod))
-    cluster = source.read(needs)
+    cluster = source.read([*needs, AwsLookup("AutoScalingGroup")] if source.access.aws else needs)
     if source.is_live:
         _require_sight(source, cluster, scope.namespace)
     if scope.namespace and (kind is None or kind.NAMESPACED):

@@ -20,7 +20,7 @@ from kubefathom.workflows.settings import Access
 @target_argument
 @access_options(aws=True)
 @selector_option
-@output_options()
+@output_options("html", "sarif")
 @fail_on_option
 @config_option
 @click.option("--wait", type=Duration(), help="Follow the target until it is healthy, for at most this long.")
@@ -57,8 +57,8 @@ def command(
         from kubefathom.report.text.diagnosis import render_fleet
         from kubefathom.workflows.fleet import diagnose_fleet
 
-        if wait is not None:
-            raise click.UsageError("--wait follows one cluster, so it cannot be used with --all-contexts")
+        if wait is not None or output.format == "sarif":
+            raise click.UsageError("--wait and -o sarif are for one cluster, not for --all-contexts")
         fleet = diagnose_fleet(access, scope_of(None, target, selector), silences, terminal())
         output.show(fleet, render_fleet)
         failed = [cluster.context for cluster in fleet.clusters if cluster.error]

@@ -2,6 +2,7 @@
 
 import click
 
+from kubefathom.cli import completers
 from kubefathom.cli.options import Duration, access_options, config_option, scope_of, yes_option
 from kubefathom.cli.output import Output, output_options
 from kubefathom.cli.terminal import terminal
@@ -9,7 +10,7 @@ from kubefathom.workflows.settings import Access
 
 
 @click.command("fix", short_help="Show a fix as a diff; apply it, or write it into manifests.")
-@click.argument("target", nargs=-1, required=True, metavar="TARGET")
+@click.argument("target", nargs=-1, required=True, metavar="TARGET", shell_complete=completers.targets)
 @access_options(aws=True)
 @click.option("--finding", metavar="ID", help="The finding's id or code. The default is the first.")
 @click.option("--choose", type=int, default=1, metavar="N", help="Which of its fixes. The default is the first.")

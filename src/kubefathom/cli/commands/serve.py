@@ -1,0 +1,37 @@
+"""`kubefathom serve`."""
+
+import click
+
+from kubefathom.cli.options import Duration, access_options, config_option, scope_of, selector_option
+from kubefathom.cli.terminal import terminal
+from kubefathom.workflows.settings import Access
+
+
+@click.command("serve", short_help="Keep diagnosing, and serve the findings as Prometheus metrics.")
+@access_options(aws=True)
+@selector_option
+@config_option
+@click.option(
+    "--listen", metavar="HOST:PORT", default="127.0.0.1:9797", show_default=True, help="Where to serve /metrics."
+)
+@click.option("--every", type=Duration(), default="2m", show_default=True, help="The time between diagnoses.")
+def command(access: Access, selector: str | None, config: str | None, listen: str, every: float) -> None:
+    """Keep diagnosing a live cluster, serve the findings at /metrics, and log each as it comes and goes.
+
+    It changes nothing, and outlasts API outages.
+
+    \b
+    Examples:
+      kubefathom serve -A
+      kubefathom serve -n shop --listen 0.0.0.0:9797 --every 1m
+    """
+    from kubefathom.sources.config import read_config
+    from kubefathom.workflows.access import Source
+    from kubefathom.workflows.monitor import monitor
+
+    host, _, port = listen.rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise click.BadParameter(f"{listen!r} is not like 127.0.0.1:9797", param_hint="--listen")
+    source = Source(access, terminal())
+    address = (host.strip("[]") or "0.0.0.0", int(port))
+    monitor(source, scope_of(source.namespace, (), selector), read_config(config).silence, address, every)

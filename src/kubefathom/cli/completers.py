@@ -1,0 +1,51 @@
+"""Completes names from the kubeconfig and the cluster. Any failure just means no suggestions."""
+
+from typing import Any
+
+import click
+
+from kubefathom.errors import FathomError
+from kubefathom.workflows.settings import Access, Observer
+
+_KINDS = ("deployment", "statefulset", "daemonset", "job", "cronjob", "pod", "service", "pvc", "node")
+_PATIENCE = 2.0
+
+
+def contexts(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from kubefathom.sources.live.kubeconfig import Kubeconfig
+
+    try:
+        return [name for name in Kubeconfig(ctx.params.get("kubeconfig")).context_names if name.startswith(typed)]
+    except FathomError:
+        return []
+
+
+def namespaces(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    return _names(ctx, "namespace", typed)
+
+
+def targets(ctx: click.Context, _: click.Parameter | None, typed: str) -> list[str]:
+    kind, slash, name = typed.partition("/")
+    if slash:
+        return [f"{kind}/{found}" for found in _names(ctx, kind, name)]
+    if words := ctx.params.get("target"):
+        return _names(ctx, words[0], typed)
+    return [kind for kind in _KINDS if kind.startswith(typed)]
+
+
+def _names(ctx: click.Context, spelling: str, typed: str) -> list[str]:
+    from kubefathom.cluster.coverage import Listing
+    from kubefathom.cluster.kinds import kind_spelled
+    from kubefathom.report.sanitize import one_line
+    from kubefathom.workflows.access import Source
+
+    kind = kind_spelled(spelling)
+    if kind is None or ctx.params.get("files"):
+        return []
+    given: dict[str, Any] = {name: ctx.params.get(name) for name in ("kubeconfig", "context", "namespace")}
+    source = Source(Access(request_timeout=_PATIENCE, **given), Observer())
+    try:
+        found = source.read([Listing.of(kind, source.namespace)]).all(kind, source.namespace)
+    except FathomError:
+        return []
+    return [one_line(each.name) for each in found if each.name.startswith(typed)]

@@ -1,0 +1,43 @@
+"""One self-contained page. It loads nothing, and its policy lets only its own script run."""
+
+import base64
+import hashlib
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from kubefathom.report import phrases
+from kubefathom.report.json import as_data
+from kubefathom.report.sanitize import inert
+from kubefathom.results.findings import Diagnosis, Result
+from kubefathom.results.fleet import ClusterDiagnosis, Fleet
+
+
+def render_html(result: Result) -> str:
+    """For a Diagnosis, a Fleet or a rebalance plan."""
+    if isinstance(result, Diagnosis):
+        return _page("diagnosis.html", sections=[(None, result)])
+    if isinstance(result, Fleet):
+        return _page("diagnosis.html", sections=[(cluster, _diagnosis_of(cluster)) for cluster in result.clusters])
+    return _page("rebalance.html", plan=as_data(result))
+
+
+def _diagnosis_of(cluster: ClusterDiagnosis) -> Diagnosis | None:
+    return None if cluster.error else cluster.diagnosis
+
+
+def _page(template: str, **values: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("kubefathom.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    style, script = (
+        (files("kubefathom.report") / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js")
+    )
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    assets = {"style": Markup(style), "script": Markup(script), "script_digest": digest}
+    return inert(environment.get_template(template).render(say=phrases, **assets, **values)) + "\n"

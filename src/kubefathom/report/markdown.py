@@ -1,0 +1,73 @@
+"""A diagnosis for a ticket. Text from a cluster is escaped, so it cannot link, mention or format anything."""
+
+import re
+from collections.abc import Iterator
+
+from kubefathom.report.phrases import cause_label, fix_sentence, headline, located, others_affected, step_body, summary
+from kubefathom.report.sanitize import inert, one_line
+from kubefathom.results.findings import Diagnosis, Finding, Fix
+from kubefathom.results.fleet import Fleet
+
+# Trackers also turn bare addresses into links, @names into mentions and #numbers into references.
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#@$!]|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+
+
+def render_markdown(result: Diagnosis | Fleet) -> str:
+    if isinstance(result, Diagnosis):
+        blocks = ["# kubefathom", *_diagnosis(result)]
+    else:
+        blocks = []
+        for cluster in result.clusters:
+            blocks.append(f"# {escaped(cluster.context)}")
+            blocks += [f"Not diagnosed: {escaped(cluster.error)}"] if cluster.error else _diagnosis(cluster.diagnosis)
+    return "\n\n".join(blocks) + "\n"
+
+
+def escaped(text: str) -> str:
+    return _ACTIVE.sub(lambda match: "\\" + match[0], one_line(text))
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block that nothing inside it can close."""
+    text = inert(text).rstrip("\n")
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _diagnosis(diagnosis: Diagnosis) -> Iterator[str]:
+    yield summary(diagnosis)
+    for finding in diagnosis.findings:
+        yield from _finding(finding)
+    if diagnosis.not_checked:
+        yield "## Not checked"
+        yield "\n".join(f"- {escaped(f'{gap.what}: {gap.why}')}" for gap in diagnosis.not_checked)
+        if commands := dict.fromkeys(gap.command for gap in diagnosis.not_checked if gap.command):
+            yield fenced("\n".join(commands), "sh")
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield f"## {finding.severity.capitalize()}: {escaped(headline(finding))}"
+    yield f"**{cause_label(finding)}:** {escaped(finding.cause)}"
+    lists = {
+        "Also affects": list(map(located, others_affected(finding))),
+        "Evidence": [f"{each.object}: {each.detail}" for each in finding.evidence],
+        "What will not help": finding.ruled_out,
+    }
+    for title, entries in lists.items():
+        if entries:
+            yield f"**{title}**"
+            yield "\n".join(f"- {escaped(entry)}" for entry in entries)
+    for number, fix in enumerate(finding.fixes, 1):
+        yield from _fix(number, fix)
+    yield f"`{finding.code}`, id `{finding.id}`"
+
+
+def _fix(number: int, fix: Fix) -> Iterator[str]:
+    yield f"**Fix {number}:** {escaped(fix_sentence(fix))}"
+    for step in fix.steps:
+        if step.detail:
+            yield escaped(step.detail)
+        if body := step_body(step):
+            yield fenced(body)
+        if step.command:
+            yield fenced(step.command, "sh")

@@ -1,0 +1,105 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from kubefathom.actions import undo_records
+from kubefathom.cli.terminal import Terminal
+from kubefathom.cluster.model import Pod
+from kubefathom.results.changes import Change, FixReport
+from kubefathom.results.findings import Fix, Risk, Step
+from kubefathom.workflows.fix import refusal
+from tests.builders import node, workload
+from tests.lab.stand_in import stand_in_kubelets
+
+
+@pytest.fixture(scope="module")
+def cluster(lab):
+    lab.create(node("worker", labels={"disk": "ssd"}))
+    with stand_in_kubelets(lab):
+        yield lab
+
+
+@pytest.fixture(autouse=True)
+def state(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+
+
+def pending(lab, name, kind="Deployment"):
+    created = lab.create(workload(kind, name, nodeSelector={"disk": "sdd"}))
+    lab.wait_for(lambda: any(pod["status"].get("conditions") for pod in lab.list("Pod", selector=f"app={name}")))
+    return created
+
+
+def select(lab, name, disk):
+    lab.patch("Deployment", name, {"spec": {"template": {"spec": {"nodeSelector": {"disk": disk}}}}})
+
+
+def selected(lab, name):
+    return lab.get("Deployment", name)["spec"]["template"]["spec"]["nodeSelector"]["disk"]
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet"])
+def test_apply_cures_a_pending_workload_and_undo_brings_the_old_spec_back(cluster, kind):
+    name = kind.lower()
+    created = pending(cluster, name, kind)
+    result = cluster.run("fix", f"{kind}/{name}", "--apply", "--yes", "-o", "json")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["outcome"], report["resolved"]) == (0, "applied", True)
+    cluster.wait_for(lambda: cluster.get(kind, name)["status"].get("readyReplicas"))
+    assert (undo_records.folder() / f"{report['undoId']}.json").stat().st_mode & 0o777 == 0o600
+
+    assert "Add --apply" in cluster.run("undo").stdout
+    assert cluster.get(kind, name)["spec"] != created["spec"]
+    cluster.patch(kind, name, {"spec": {"replicas": 2}})
+    assert cluster.run("undo", "--apply", "--yes").exit_code == 0
+    assert cluster.get(kind, name)["spec"] == created["spec"] | {"replicas": 2}
+    assert "already as it was" in cluster.run("undo", report["undoId"], "--apply", "--yes").stdout
+    assert "no applied fix" in cluster.run("undo").stderr
+
+
+def test_undo_refuses_on_another_cluster_and_after_someone_elses_change(cluster):
+    pending(cluster, "contested")
+    assert cluster.run("fix", "deploy/contested", "--apply", "--yes").exit_code == 0
+    record = undo_records.load(None)
+    undo_records.save(replace(record, cluster_uid="another"))
+    assert "applied to another cluster" in cluster.run("undo", "--apply", "--yes").stderr
+    undo_records.save(record)
+    select(cluster, "contested", "nvme")
+    result = cluster.run("undo", "--apply", "--yes")
+    assert (result.exit_code, selected(cluster, "contested")) == (2, "nvme")
+    assert "changed at /spec/template/spec/nodeSelector/disk" in result.stderr
+
+
+def test_a_change_made_while_the_user_is_asked_is_not_overwritten(cluster, monkeypatch):
+    pending(cluster, "raced")
+    monkeypatch.setattr(Terminal, "confirm", lambda *_: select(cluster, "raced", "nvme") or True)
+    result = cluster.run("fix", "deploy/raced", "--apply", "--yes")
+    assert (result.exit_code, selected(cluster, "raced")) == (1, "nvme")
+    assert "has changed since it was read" in " ".join(result.stdout.split())
+
+
+def test_apply_needs_yes_without_a_terminal_and_a_no_changes_nothing(cluster, monkeypatch):
+    pending(cluster, "untouched")
+    assert "Add --yes" in cluster.run("fix", "deploy/untouched", "--apply").stderr
+    monkeypatch.setattr(Terminal, "confirm", lambda *_: False)
+    assert cluster.run("fix", "deploy/untouched", "--apply", "--yes").exit_code == 1
+    assert (selected(cluster, "untouched"), undo_records.folder().exists()) == ("sdd", False)
+
+
+def test_only_a_person_carries_out_a_destructive_fix_or_one_with_a_manual_start():
+    ref = Pod.ref_to("default", "web")
+    deletion, changes = Step("delete", ref), (Change("delete", ref, ""),)
+    assert refusal(FixReport(fix=Fix("", (deletion, Step("manual"))), changes=changes)) is None
+    assert "destructive" in refusal(FixReport(fix=Fix("", (deletion,), Risk.DESTRUCTIVE), changes=changes))
+    assert "come first" in refusal(FixReport(fix=Fix("", (Step("manual"), deletion)), changes=changes))
+
+
+def test_a_record_of_format_1_still_opens():
+    undo_records.folder().mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "undo-v1.json", undo_records.folder() / "sample.json")
+    record = undo_records.load("sample")
+    assert [reversal.undo.action for reversal in record.reversals] == ["patch", "delete", "create"]
+    assert record.reversals[0].undo.patch[0]["value"] == "sdd"

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from tests.builders import as_stored, deployment, node, with_pods
+
+MANIFEST = """\
+---
+# The shop front.
+apiVersion: v1
+kind: Service
+metadata: {name: other}
+---
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web   # keep me
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      nodeSelector:
+        disk: "sdd"  # fast
+      containers:
+        - name: app
+          image: lab.test/busybox:1
+"""
+
+
+@pytest.fixture
+def dump(tmp_path):
+    objects = [node("a", labels={"disk": "ssd"}), *with_pods(deployment("web", nodeSelector={"disk": "sdd"}), None)]
+    path = tmp_path / "dump.json"
+    path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": [as_stored(each) for each in objects]}))
+    return path
+
+
+def test_without_a_flag_it_shows_a_diff_and_changes_nothing(cli, dump, tmp_path):
+    (tmp_path / "web.yaml").write_text(MANIFEST)
+    result = cli("fix", "deploy/web", "-f", tmp_path)
+    assert result.exit_code == 0
+    assert "-        disk: sdd\n  +        disk: ssd" in result.stdout
+    assert (tmp_path / "web.yaml").read_text() == MANIFEST
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+def test_write_changes_one_value_and_no_other_byte(cli, dump, tmp_path, encoding, newline):
+    manifest, dumped = tmp_path / "web.yaml", dump.read_bytes()
+    manifest.write_bytes(MANIFEST.replace("\n", newline).encode(encoding))
+    manifest.chmod(0o640)
+    assert cli("fix", "deploy/web", "-f", tmp_path, "--write").exit_code == 0
+    assert manifest.read_bytes() == MANIFEST.replace("sdd", "ssd").replace("\n", newline).encode(encoding)
+    assert (manifest.stat().st_mode & 0o777, dump.read_bytes()) == (0o640, dumped)
+
+
+def test_write_never_edits_a_dump(cli, dump):
+    result = cli("fix", "deploy/web", "-f", dump, "--write")
+    assert (result.exit_code, "never edits a dump" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (f"Here is what I applied, and it does not work:\n```yaml\n{MANIFEST}```\n", "never edits a paste"),
+        (MANIFEST.replace("nodeSelector:", "nodeSelector: &disk") + "  x-copy: *disk\n", "YAML anchors"),
+    ],
+)
+def test_write_refuses_what_it_cannot_edit_alone(cli, dump, tmp_path, text, said):
+    (tmp_path / "web.txt").write_text(text)
+    result = cli("fix", "deploy/web", "-f", dump, "-f", tmp_path / "web.txt", "--write")
+    assert (result.exit_code, (tmp_path / "web.txt").read_text()) == (2, text)
+    assert said in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--apply", "--yes"], "Leave out -f"),
+        (["--choose", "9"], "no number 9"),
+        (["--finding", "zzz"], "no finding 'zzz'"),
+    ],
+)
+def test_bad_requests_are_named(cli, dump, arguments, said):
+    result = cli("fix", "deploy/web", "-f", dump, *arguments)
+    assert result.exit_code == 2
+    assert said in result.stderr
