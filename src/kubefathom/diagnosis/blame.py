@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kubefathom.cluster.model import Ref
-from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
+from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.revisions import regression_of
 from kubefathom.diagnosis.symptom import PodSymptom
@@ -38,12 +38,3 @@ def blame(
         ruled_out=[reason for reason in ruled_out if reason],
         confidence=confidence,
     )
-
-
-def sentences(*parts: str | None) -> str:
-    """The first part, and each further one that still fits in a cause."""
-    text = ""
-    for part in filter(None, parts):
-        if not text or len(text) + len(part) < LONGEST_CAUSE:
-            text = f"{text} {part}".lstrip()
-    return text

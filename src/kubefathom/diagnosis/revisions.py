@@ -77,6 +77,12 @@ def regression_of(cluster: Cluster, symptom: PodSymptom) -> Regression | None:
     return _since_older_pod(cluster, symptom) if isinstance(symptom.subject, StatefulSet | DaemonSet) else None
 
 
+def what_changed(cluster: Cluster, symptom: PodSymptom, most: int = 2) -> str:
+    """A sentence on the last rollout, or nothing."""
+    regression = regression_of(cluster, symptom)
+    return f"Since {regression.label}, {listed(regression.changes, most)}." if regression else ""
+
+
 def changes_between(before: PodSpec, after: PodSpec, first: str = "") -> list[str]:
     old = {container.name: container for container in before.all_containers}
     found = []
@@ -106,11 +112,11 @@ def working_siblings(cluster: Cluster, symptom: PodSymptom) -> list[Pod]:
     ]
 
 
-def odd_ones_out(cluster: Cluster, symptom: PodSymptom) -> str | None:
-    """A sentence on what sets the failing replicas apart from working ones of the same template."""
+def odd_ones_out(cluster: Cluster, symptom: PodSymptom) -> str:
+    """A sentence on what sets the failing replicas apart from working ones of the same template, or nothing."""
     working = working_siblings(cluster, symptom)
     if not working:
-        return None
+        return ""
     name = _container_name(symptom)
     builds = [{_image_id(pod, name) for pod in pods[:5]} - {""} for pods in (symptom.pods, working)]
     sides = [nodes_of(cluster, pods) for pods in (symptom.pods, working)]
@@ -124,7 +130,7 @@ def odd_ones_out(cluster: Cluster, symptom: PodSymptom) -> str | None:
     born = [[pod.metadata.creation_timestamp or "" for pod in pods] for pods in (symptom.pods, working)]
     if all(born[1]) and max(born[1]) < min(born[0]):
         return "Older replicas of the same template still work, so something read only at start has changed."
-    return None
+    return ""
 
 
 def nodes_of(cluster: Cluster, pods: Sequence[Pod]) -> list[Node]:

@@ -1,7 +1,7 @@
 """Where a container gets its configuration: variables, arguments and mounted ConfigMaps."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kubefathom.cluster.model import ConfigMap, Container, Document, Volume, VolumeMount
@@ -11,6 +11,7 @@ from kubefathom.diagnosis.symptom import ContainerSymptom
 from kubefathom.platforms.credentials import masked, masked_value
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Step
+from kubefathom.wording import listed
 
 _LONGEST_PATCH = 600
 _VARIABLE = re.compile(r"\$(?:\((\w+)\)|\{(\w+)(?::?-[^}]*)?\}|(\w+))")
@@ -56,12 +57,12 @@ def expanded(text: str, settings: Iterable[Setting]) -> str:
     return _VARIABLE.sub(lambda match: values.get(match[1] or match[2] or match[3], match[0]), text)
 
 
-def rewritten(symptom: ContainerSymptom, setting: Setting, old: object, new: object) -> tuple[Step, ...]:
-    """The steps that change one word of a setting. Manual where a patch would have to repeat a credential."""
-    pattern, holder = _whole(old), setting.config_map or symptom.subject
+def rewritten(symptom: ContainerSymptom, setting: Setting, words: Mapping[str, str]) -> tuple[Step, ...]:
+    """The steps that replace words in a setting. Manual where a patch would have to repeat a credential."""
+    holder = setting.config_map or symptom.subject
 
     def changed(text: str) -> str:
-        return pattern.sub(lambda _: str(new), text)
+        return _whole(*words).sub(lambda match: words[match[0]], text)
 
     def edit(container: Document) -> None:
         if setting.variable:
@@ -75,9 +76,12 @@ def rewritten(symptom: ContainerSymptom, setting: Setting, old: object, new: obj
 
     steps: tuple[Step, ...]
     hidden = masked_value(setting.variable, setting.value) if setting.variable else masked(setting.value)
-    ambiguous = len(pattern.findall(setting.value)) > 1 and bool(setting.variable or setting.config_map)
+    ambiguous = len(_whole(*words).findall(setting.value)) != len(words) and bool(
+        setting.variable or setting.config_map
+    )
     if hidden != setting.value or ambiguous or len(setting.value) > _LONGEST_PATCH:
-        steps = (manual(f"Change {old} to {new} in {setting}.", kubectl_on(holder.ref, "edit"), about=holder.ref),)
+        changes = listed(f"{old} to {new}" for old, new in words.items())
+        steps = (manual(f"Change {changes} in {setting}.", kubectl_on(holder.ref, "edit"), about=holder.ref),)
     elif setting.config_map:
         steps = (patch(holder, lambda config: nested(config, "data").update({setting.key: changed(setting.value)})),)
     else:
@@ -122,8 +126,9 @@ def source_of(volume: Volume) -> str:
     return "an emptyDir" if volume.empty_dir else "a volume"
 
 
-def _whole(word: object) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w.-])(?<![^/:]/){re.escape(str(word))}(?![\w-]|\.\w|://)")
+def _whole(*words: object) -> re.Pattern[str]:
+    choices = "|".join(re.escape(str(word)) for word in words)
+    return re.compile(rf"(?<![\w.-])(?<![^/:]/)(?:{choices})(?![\w-]|\.\w|://)")
 
 
 def _variables(inquiry: Inquiry, namespace: str, container: Container) -> Iterator[Setting]:

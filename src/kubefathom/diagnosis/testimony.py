@@ -9,7 +9,7 @@ from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Symptom
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import LONGEST_LINE, kubelet, programs
 from kubefathom.results.commands import kubectl
-from kubefathom.wording import clipped
+from kubefathom.wording import capitalised, clipped
 
 PODS_HEARD = 5
 """The pods of one symptom suffer alike, so a few speak for all."""
@@ -92,12 +92,14 @@ def exit_code(status: ContainerStatus) -> int | None:
     return status.last_exit.exit_code if status.last_exit else None
 
 
-def culprit(symptom: Symptom) -> str:
-    """Names what suffers, to begin a cause: `Container app of deployment/web`."""
-    if not isinstance(symptom, ContainerSymptom):
-        return f"The pod of {symptom.subject.ref}" if symptom.subject.kind != "Pod" else f"Pod {symptom.subject.name}"
-    role = "Init container" if symptom.status in symptom.pod.status.init_container_statuses else "Container"
-    return f"{f'{role} {symptom.container.name}' if symptom.container.name else 'A container'} of {symptom.subject.ref}"
+def culprit(symptom: Symptom, *, opening: bool = True) -> str:
+    """Names what suffers, by default to open a sentence: `Container app of deployment/web`."""
+    if isinstance(symptom, ContainerSymptom) and symptom.container.name:
+        is_init = symptom.status in symptom.pod.status.init_container_statuses
+        name = f"{'init ' if is_init else ''}container {symptom.container.name} of {symptom.subject.ref}"
+    else:
+        name = f"pod {symptom.subject.name}" if symptom.subject.kind == "Pod" else f"a pod of {symptom.subject.ref}"
+    return capitalised(name) if opening else name
 
 
 def log_command(symptom: ContainerSymptom) -> str:

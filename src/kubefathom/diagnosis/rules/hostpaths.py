@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.model import Document, Volume
 from kubefathom.cluster.owners import template_of
-from kubefathom.diagnosis.blame import blame, sentences
+from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
 from kubefathom.diagnosis.revisions import odd_ones_out, working_siblings
+from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import mount_holding, volume_in
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
 from kubefathom.diagnosis.testimony import complaints, culprit, events_of, reports, unwrapped
@@ -63,11 +64,11 @@ def host_path_unusable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         advice = f"If the program can speak to {runtime}, mount {socket} and configure it for that."
         fixes = [Fix(advice, _repointed(symptom, bad, socket, "Socket")), _removal(symptom, bad, "Do without Docker")]
     else:
-        hint, fixes = odd_ones_out(inquiry.cluster, symptom) or "", list(_general_fixes(inquiry, symptom, bad))
+        hint, fixes = odd_ones_out(inquiry.cluster, symptom), list(_general_fixes(inquiry, symptom, bad))
     return blame(
         inquiry,
         symptom,
-        sentences(f"{culprit(symptom)} mounts hostPath {bad.path}{bad.problem}.", hint),
+        fitted(f"{culprit(symptom)} mounts hostPath {bad.path}{bad.problem}.", hint),
         *fixes,
         said=unwrapped(bad.said),
         evidence=[Evidence(node.ref, f"runs {system} with {runtime}")] if node and system else [],

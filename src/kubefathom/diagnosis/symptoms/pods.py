@@ -15,6 +15,8 @@ STARTING_GRACE = timedelta(minutes=5)
 TERMINATING_GRACE = timedelta(minutes=5)
 RESTART_WINDOW = timedelta(minutes=10)
 """After running this long, the kubelet too forgets a container's back-off."""
+SLOWEST_LOOP = timedelta(hours=6)
+"""A container that ran longer than this before it ended has had an accident, and is not in a loop."""
 
 _WAITING_SIGNS = {
     "ErrImagePull": Sign.IMAGE_PULL,
@@ -23,11 +25,14 @@ _WAITING_SIGNS = {
     "InvalidImageName": Sign.IMAGE_PULL,
     "ImageInspectError": Sign.IMAGE_PULL,
     "RegistryUnavailable": Sign.IMAGE_PULL,
+    "SignatureValidationFailed": Sign.IMAGE_PULL,
     "CreateContainerConfigError": Sign.CONFIG_ERROR,
     "CreateContainerError": Sign.START_ERROR,
     "RunContainerError": Sign.START_ERROR,
+    "PostStartHookError": Sign.START_ERROR,
 }
 _START_FAILURES = ("StartError", "ContainerCannotRun")
+_NODE_RESTARTED = ("Unknown", "ContainerStatusUnknown")
 CREATION_FAILURES = (
     "FailedMount",
     "FailedAttachVolume",
@@ -59,10 +64,16 @@ def troubles_of(cluster: Cluster, pod: Pod) -> list[Trouble]:
         return []
     node = cluster.node(pod.spec.node_name)
     if node and node.ready is False and not pod.finished:
-        return [Trouble(Sign.ON_DOWN_NODE, "on a node that is not Ready", likeness=node.name)]
+        # A failing network agent may be what keeps a live kubelet's node from being Ready.
+        condition = node.status.condition("Ready")
+        is_suspect = pod.is_daemon and pod.spec.host_network and condition is not None and condition.status == "False"
+        own = list(_container_failures(cluster, pod)) if is_suspect and not pod.terminating else []
+        return own or [Trouble(Sign.ON_DOWN_NODE, "on a node that is not Ready", likeness=node.name)]
     if pod.terminating:
         overdue = older_than(cluster, pod.metadata.deletion_timestamp, TERMINATING_GRACE)
         return [Trouble(Sign.STUCK_TERMINATING, "stuck Terminating")] if overdue else []
+    if not pod.status.phase and not pod.knows("status.phase") and not pod.status.all_statuses:
+        return []
     if pod.status.phase == "Failed" and pod.status.reason:
         return [Trouble(Sign.POD_FAILED, f"failed ({pod.status.reason})", likeness=pod.status.reason)]
     if _is_unscheduled(pod):
@@ -114,27 +125,34 @@ def _has_crashed(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:
     if ended := status.state.terminated:
         spec = pod.spec.container(status.name)
         runs_once = status in pod.status.init_container_statuses and not (spec and spec.restart_policy == "Always")
-        must_keep_running = pod.spec.restart_policy == "Always" and pod.knows("spec.restartPolicy") and not runs_once
         failed = ended.exit_code != 0 if ended.exit_code is not None else ended.reason != "Completed"
-        return (
-            failed
-            or (must_keep_running and not pod.finished)
-            or (status.restart_count > 1 and not runs_once and pod.status.phase == "Running")
-        )
+        if runs_once or pod.finished:
+            # A sidecar is killed when its pod ends.
+            return failed and (runs_once or status in pod.status.container_statuses)
+        restarted = pod.spec.restart_policy == "Always" if pod.knows("spec.restartPolicy") else status.restart_count > 1
+        return failed or restarted
     ended = status.last_state.terminated
     if ended is None or not status.restart_count:
         return False
-    age = cluster.age(ended.finished_at)
+    age, born = cluster.age(ended.finished_at), cluster.age(ended.started_at)
     if age is None:
         return not status.ready
-    if age > RESTART_WINDOW:
+    last_run = born - age if born is not None and ended.reason not in _START_FAILURES else None
+    if ended.reason in _NODE_RESTARTED:
         return False
-    if not status.ready:
+    if not status.ready and age <= RESTART_WINDOW:
+        return last_run is None or last_run < SLOWEST_LOOP or ended.reason == "OOMKilled"
+    return last_run is not None and _is_looping(cluster, pod, status, age, last_run)
+
+
+def _is_looping(cluster: Cluster, pod: Pod, status: ContainerStatus, age: timedelta, last_run: timedelta) -> bool:
+    """Running again, but after several restarts, and not yet for longer than the last run lasted."""
+    if status.restart_count < 2 or last_run >= SLOWEST_LOOP or age > last_run + timedelta(seconds=30):
+        return False
+    if age <= RESTART_WINDOW and last_run < timedelta(hours=1):
         return True
-    # Ready again: a loop shows as several restarts, with this run no longer yet than the last one lasted.
-    born = cluster.age(ended.started_at)
-    last_run = born - age if born is not None else RESTART_WINDOW
-    return status.restart_count >= 2 and last_run < timedelta(hours=1) and age <= last_run + timedelta(seconds=30)
+    lifetime = cluster.age(pod.status.start_time or pod.metadata.creation_timestamp)
+    return status.restart_count >= 3 and lifetime is not None and lifetime / status.restart_count <= 4 * last_run
 
 
 def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
@@ -161,6 +179,7 @@ def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
         return
     for status in pod.status.init_container_statuses:
         if status.state.running and not pod.status.holds("Initialized") and not _is_started_sidecar(pod, status):
+            overdue = older_than(cluster, status.state.running.started_at or since, STARTING_GRACE)
             yield Trouble(Sign.STUCK_INIT, "stuck in Init", status, quiet=not overdue, likeness=status.name)
             return
     condition = pod.status.condition("Ready")
@@ -169,9 +188,22 @@ def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
     if not unready and pod.spec.readiness_gates:
         unready = list(pod.status.container_statuses[:1])
     for status in unready:
-        yield Trouble(Sign.NOT_READY, "running but not Ready", status, quiet=not overdue, likeness=status.name)
+        quiet = not overdue or _is_given_time(cluster, pod, status)
+        yield Trouble(Sign.NOT_READY, "running but not Ready", status, quiet=quiet, likeness=status.name)
 
 
 def _is_started_sidecar(pod: Pod, status: ContainerStatus) -> bool:
     spec = pod.spec.container(status.name)
     return spec is not None and spec.restart_policy == "Always" and status.started is not False
+
+
+def _is_given_time(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:
+    """Its own probes allow a start as slow as this one."""
+    spec, running = pod.spec.container(status.name), status.state.running
+    age = cluster.age(running.started_at) if running else None
+    if spec is None or age is None:
+        return False
+    if status.started is False and (probe := spec.startup_probe):
+        return age.total_seconds() <= probe.initial_delay_seconds + probe.failure_threshold * probe.period_seconds
+    probe = spec.readiness_probe
+    return probe is not None and age.total_seconds() <= probe.initial_delay_seconds + probe.period_seconds

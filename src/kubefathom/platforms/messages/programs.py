@@ -1,5 +1,7 @@
 """What programs in containers log as they fail, across the common languages and servers."""
 
+import re
+
 from kubefathom.platforms.messages import Message
 
 SEVERE = Message(
@@ -44,6 +46,11 @@ LISTENING = Message(
     "Uvicorn running on http://127.0.0.1:8000 (Press CTRL+C to quit)",
     "Tomcat started on port(s): 8080 (http)",
     'level=info msg="server started" addr=0.0.0.0:9000',
+)
+STILL_STARTING = Message(
+    r"(?i)migrat|loading|warming|warm-?up|initiali[sz]ing|restoring|replaying|recovering|indexing|compiling|downloading"
+    r"|\bstarting\b|booting|bootstrap|applying|building",
+    "INFO applying migration 14 of 52",
 )
 MENTIONS_TLS = Message(r"(?i)\b(?:https|tls|ssl)\b", "serving HTTPS on :8443")
 HEALTH_PATH = Message(
@@ -126,4 +133,13 @@ SERVICE_LINK_VALUE = Message(
     r"tcp://(?P<ip>\d{1,3}(?:\.\d{1,3}){3}):\d+",
     "ValueError: invalid literal for int() with base 10: 'tcp://10.96.4.2:6379'",
 )
+NOT_A_NUMBER = Message(
+    r"(?i)invalid|NumberFormat|pars(?:e|ing)|convert|not a (?:valid )?(?:number|port|integer)|BAD_PORT",
+    'strconv.Atoi: parsing "tcp://10.96.4.2:80": invalid syntax',
+)
 PRINTS_USAGE = Message(r"(?i)^\s*usage:", "Usage: server [command]")
+
+
+def paths_in(line: str) -> list[str]:
+    """The absolute paths in a line, the last first: what failed usually follows the script that reports it."""
+    return [path.rstrip(".") for path in reversed(re.findall(PATH.pattern, line))]

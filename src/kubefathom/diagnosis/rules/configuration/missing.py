@@ -1,0 +1,257 @@
+"""References to a ConfigMap, Secret or key that does not exist."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import ConfigMap, Document, Pod, Secret, Workload
+from kubefathom.cluster.owners import template_of
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual, patch_template
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import EARLY, link, rule
+from kubefathom.diagnosis.revisions import regression_of, working_siblings
+from kubefathom.diagnosis.rules.configuration.pull_secrets import pull_secret_missing
+from kubefathom.diagnosis.rules.configuration.references import Kind, Reference, repoint, required_references
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
+from kubefathom.diagnosis.testimony import quoted, reports
+from kubefathom.platforms.messages import kubelet
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import listed, near_miss
+
+_SECRET_MAKERS = {
+    "ExternalSecret": ("target", "name"),
+    "SealedSecret": ("template", "metadata", "name"),
+    "Certificate": ("secretName",),
+}
+
+
+def missing_references(inquiry: Inquiry, workload: Workload | Pod) -> Iterator[Cause]:
+    """What the workload's pod template needs and the cluster provably lacks, judged from objects alone."""
+    spec, namespace = template_of(workload).spec, workload.namespace
+    causes = [_absence(inquiry, workload, reference) for reference in required_references(spec)]
+    image = spec.containers[0].image if spec.containers else ""
+    causes += [
+        pull_secret_missing(inquiry, workload, secret.name, image)
+        for secret in spec.image_pull_secrets
+        if secret.name and inquiry.lacks(Secret, namespace, secret.name)
+    ]
+    for cause in {cause.summary: cause for cause in causes if cause}.values():
+        yield replace(cause, affected=(workload.ref,), symptom="its pods would not start")
+
+
+@link(Sign.CONFIG_ERROR, Sign.STUCK_CREATING, order=EARLY)
+def blocked_by_a_reference(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    pod, messages = symptom.pod, reports(inquiry, symptom)
+    name = symptom.container.name if isinstance(symptom, ContainerSymptom) else None
+    needed = [
+        each for each in required_references(pod.spec) if (each.container == name if name is not None else each.volume)
+    ]
+    cause, said = _as_reported(inquiry, symptom, needed, messages)
+    if cause is None and not (messages and symptom.sign is Sign.CONFIG_ERROR) and not (symptom.quiet and not messages):
+        cause = next(filter(None, (_absence(inquiry, symptom.subject, each, symptom.pods) for each in needed)), None)
+        # A dump may hold only some of a namespace's Secrets, so another stated reason comes first.
+        if cause and messages and not any("timed out" in message for message in messages):
+            return None
+        cause = cause and replace(cause, confidence=Confidence.LIKELY)
+    if cause is None:
+        return None
+    regression = regression_of(inquiry.cluster, symptom)
+    older = "Running replicas started while it was still there." if working_siblings(inquiry.cluster, symptom) else ""
+    return replace(
+        cause,
+        summary=fitted(cause.summary, older),
+        evidence=[
+            *([Evidence(pod.ref, quoted(said))] if said else []),
+            *cause.evidence,
+            *([regression.evidence] if regression else []),
+        ],
+        fixes=[*cause.fixes, *([regression.rollback] if regression and regression.rollback else [])],
+    )
+
+
+@rule("config-object-missing")
+def config_object_missing(
+    inquiry: Inquiry, workload: Workload | Pod, reference: Reference, stuck: tuple[Pod, ...]
+) -> Cause | None:
+    """A pod needs a ConfigMap or Secret that does not exist in its namespace.
+
+    As a volume it keeps the pod in ContainerCreating, and in the environment it gives CreateContainerConfigError.
+    A pod cannot use one from another namespace. References marked `optional: true` never block.
+
+    Correct the name or create the object; the kubelet retries by itself.
+    """
+    cluster, kind, namespace = inquiry.cluster, reference.kind, workload.namespace
+    other: Kind = Secret if kind is ConfigMap else ConfigMap
+    meant = _intended_name(cluster, namespace, reference)
+    elsewhere = [found.namespace for found in _all(cluster, kind) if found.name == reference.name]
+    maker = _maker(cluster, namespace, reference.name) if kind is Secret else None
+    words = ("secret", "generic") if kind is Secret else ("configmap",)
+    keys = dict.fromkeys(
+        each.key for each in required_references(template_of(workload).spec) if str(each) == str(reference) and each.key
+    )
+    literals = [f"--from-literal={key}=VALUE" for key in keys or ["KEY"]]
+    copied = f", as a copy of the one in {elsewhere[0]}" if elsewhere else ""
+    step = manual("Fill in the values.", kubectl(namespace, "create", *words, reference.name, *literals))
+    fixes = [Fix(f"Create {reference} in namespace {namespace}{copied}.", (step,))]
+    if meant:
+        steps = patch_template(workload, lambda template: repoint(template, reference, name=meant), stuck=stuck)
+        fixes.insert(0, Fix(f"Refer to {kind.__name__} {meant}.", steps))
+    if maker:
+        look = manual("See why it makes no Secret.", kubectl_on(maker.object, "describe"))
+        fixes.insert(0, Fix(f"Mend {maker.object}, which creates the Secret.", (look,)))
+    return Cause(
+        subject=kind.ref_to(namespace, reference.name),
+        summary=fitted(
+            f"{reference} does not exist in namespace {namespace}, and {workload.ref} needs it{_purpose(reference)}.",
+            f"{maker.object} should create it, but {maker.detail}." if maker else "",
+            f"The {kind.__name__} there is called {meant}." if meant else "",
+            f"It exists only in {listed(elsewhere, 2)}, and a pod cannot use another namespace's." if elsewhere else "",
+            f"There is a {other.__name__} of that name instead."
+            if _get(cluster, other, namespace, reference.name)
+            else "",
+        ),
+        evidence=[Evidence(workload.ref, f"requires {reference}{_purpose(reference)}"), *filter(None, [maker])],
+        fixes=fixes,
+    )
+
+
+@rule("config-key-missing")
+def config_key_missing(
+    inquiry: Inquiry, workload: Workload | Pod, reference: Reference, stuck: tuple[Pod, ...]
+) -> Cause | None:
+    """A pod needs a key that its ConfigMap or Secret lacks.
+
+    Keys are case-sensitive, and one missing key blocks the container unless the reference is `optional`.
+    `kubectl describe` lists a Secret's keys without their values.
+
+    Correct the reference or add the key; the kubelet retries by itself. Do not rename a key that others may read.
+    """
+    ref = reference.kind.ref_to(workload.namespace, reference.name)
+    holder = _get(inquiry.cluster, reference.kind, workload.namespace, reference.name)
+    keys = [key for key in holder.keys if key != reference.key] if holder else []
+    taken = {each.key for each in required_references(template_of(workload).spec) if str(each) == str(reference)}
+    free = [key for key in keys if key not in taken]
+    meant = near_miss(reference.key, free, 0.7) or _containing(reference.key, free)
+    fixes = [Fix(f"Add key {reference.key} to {reference}.", (manual("Add it.", kubectl_on(ref, "edit"), about=ref),))]
+    if meant:
+        steps = patch_template(workload, lambda template: repoint(template, reference, key=meant), stuck=stuck)
+        fixes.insert(0, Fix(f"Refer to key {meant} instead of {reference.key}.", steps))
+    case = ", and keys are case-sensitive" if meant and meant.lower() == reference.key.lower() else ""
+    return Cause(
+        subject=ref,
+        summary=fitted(
+            f"{reference} has no key {reference.key}, which {workload.ref} needs{_purpose(reference)}.",
+            f"The key there is named {meant}{case}." if meant else f"It has only {listed(keys, 5)}." if keys else "",
+        ),
+        evidence=[
+            Evidence(ref, f"has keys {listed(keys, 12)}")
+            if keys
+            else Evidence(workload.ref, f"requires {reference.key}")
+        ],
+        fixes=fixes,
+    )
+
+
+def _all(cluster: Cluster, kind: Kind, namespace: str | None = None) -> Sequence[ConfigMap | Secret]:
+    return cluster.all(Secret, namespace) if kind is Secret else cluster.all(ConfigMap, namespace)
+
+
+def _get(cluster: Cluster, kind: Kind, namespace: str, name: str) -> ConfigMap | Secret | None:
+    return cluster.get(Secret, namespace, name) if kind is Secret else cluster.get(ConfigMap, namespace, name)
+
+
+def _absence(
+    inquiry: Inquiry, workload: Workload | Pod, reference: Reference, stuck: tuple[Pod, ...] = ()
+) -> Cause | None:
+    if inquiry.lacks(reference.kind, workload.namespace, reference.name):
+        return config_object_missing(inquiry, workload, reference, stuck)
+    holder = _get(inquiry.cluster, reference.kind, workload.namespace, reference.name)
+    if holder and reference.key and holder.knows("data") and reference.key not in holder.keys:
+        return config_key_missing(inquiry, workload, reference, stuck)
+    return None
+
+
+def _as_reported(
+    inquiry: Inquiry, symptom: PodSymptom, needed: list[Reference], messages: list[str]
+) -> tuple[Cause | None, str]:
+    """The cause that the kubelet names, unless the objects show that it has since been mended."""
+    workload = symptom.subject
+    for message in messages:
+        reference = _reported_reference(message, needed)
+        if reference is None:
+            continue
+        inquiry.sees(reference.kind, workload.namespace)
+        holder = _get(inquiry.cluster, reference.kind, workload.namespace, reference.name)
+        if kubelet.CONFIG_NOT_FOUND.search(message):
+            if holder is None:
+                return config_object_missing(inquiry, workload, reference, symptom.pods), message
+        elif not (holder and holder.knows("data") and reference.key in holder.keys):
+            return config_key_missing(inquiry, workload, reference, symptom.pods), message
+    return None, ""
+
+
+def _reported_reference(message: str, needed: list[Reference]) -> Reference | None:
+    if said := kubelet.VOLUME_KEY_NOT_FOUND.search(message):
+        kind: Kind = Secret if said["kind"] == "secret" else ConfigMap
+        mine = [each for each in needed if each.volume == said["volume"] and each.kind is kind]
+        exact = next((each for each in mine if said["key"] in (each.key, None) and each.key), None)
+        named = mine[0].name if mine else said["volume"]
+        return exact or Reference(kind, named, said["key"] or "that its items list", f"volume {said['volume']}")
+    said = kubelet.KEY_NOT_FOUND.search(message) or kubelet.CONFIG_NOT_FOUND.search(message)
+    if said is None:
+        return None
+    kind = Secret if said["kind"].lower() == "secret" else ConfigMap
+    key = said.groupdict().get("key", "")
+    matching = (each for each in needed if (each.kind, each.name) == (kind, said["name"]) and key in ("", each.key))
+    return next(matching, Reference(kind, said["name"], key))
+
+
+def _purpose(reference: Reference) -> str:
+    return f" for {reference.use}" if reference.use else ""
+
+
+def _containing(word: str, candidates: Sequence[str]) -> str | None:
+    """The only candidate that is the word with a prefix or suffix added or dropped."""
+    found = [
+        each
+        for each in candidates
+        if min(len(each), len(word)) > 2 and (word.lower() in each.lower() or each.lower() in word.lower())
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _intended_name(cluster: Cluster, namespace: str, reference: Reference) -> str | None:
+    names = [
+        found.name
+        for found in _all(cluster, reference.kind, namespace)
+        if not (reference.key and found.knows("data")) or reference.key in found.keys
+        if not found.name.startswith("sh.helm.release.")
+    ]
+    return near_miss(reference.name, names, 0.8) or _containing(reference.name, names)
+
+
+def _maker(cluster: Cluster, namespace: str, secret: str) -> Evidence | None:
+    """An operator's object that should have created the Secret, with its complaint."""
+    for kind, path in _SECRET_MAKERS.items():
+        for maker in (each for each in cluster.others(kind) if each.namespace == namespace):
+            document = maker.document()
+            if (_dug(document, "spec", *path) or maker.name) == secret:
+                conditions = _dug(document, "status", "conditions")
+                failing = (
+                    str(each.get("message"))
+                    for each in (conditions if isinstance(conditions, list) else ())
+                    if isinstance(each, dict) and each.get("status") == "False" and each.get("message")
+                )
+                complaint = next(failing, "")
+                return Evidence(maker.ref, f"reports: {quoted(complaint, 160)}" if complaint else "has not")
+    return None
+
+
+def _dug(document: Document, *path: str) -> object:
+    value: object = document
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

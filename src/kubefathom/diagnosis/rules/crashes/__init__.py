@@ -1,0 +1,1 @@
+"""Containers that start and then end."""

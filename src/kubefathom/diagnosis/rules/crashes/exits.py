@@ -1,0 +1,218 @@
+"""What can be said of a container that ends, or stays unready, when no narrower rule knows why."""
+
+from kubefathom.cluster.model import Deployment, Pod
+from kubefathom.diagnosis.blame import blame
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual, patch_container
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import LAST, link, rule
+from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_changed
+from kubefathom.diagnosis.rules.aws_access import aws_access_fault
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.diagnosis.testimony import (
+    complaints,
+    culprit,
+    events_of,
+    exit_code,
+    last_run,
+    log_command,
+    quoted,
+    telling_lines,
+)
+from kubefathom.platforms.messages import programs
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import duration
+
+_EXIT_MEANINGS = {
+    126: "a command is not executable",
+    127: "a command was not found",
+    132: "SIGILL: the CPU lacks an instruction",
+    134: "SIGABRT",
+    137: "SIGKILL",
+    139: "a segmentation fault",
+    143: "SIGTERM",
+}
+
+
+@link(Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT)
+def refused_by_aws(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    lines = complaints(inquiry, symptom)
+    return aws_access_fault(inquiry, symptom.subject, symptom.pod, "\n".join(reversed(lines))) if lines else None
+
+
+@rule("post-start-hook-fails", Sign.CRASHING, Sign.START_ERROR, order=35)
+def post_start_hook_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A container's postStart hook fails, and the kubelet kills the container for it.
+
+    The hook runs at the same moment as the entrypoint, so it cannot count on the program being up. Its output is in
+    the `FailedPostStartHook` event, not in the log.
+    """
+    events = events_of(inquiry, symptom, "FailedPostStartHook")
+    if not events:
+        return None
+    return blame(
+        inquiry,
+        symptom,
+        f"{culprit(symptom)} is killed at each start because its postStart hook fails: {quoted(events[0].message)}",
+        Fix(
+            "Correct or remove lifecycle.postStart.",
+            (manual("Change the hook.", kubectl_on(symptom.subject.ref, "edit")),),
+        ),
+        said=events[0].message,
+    )
+
+
+@rule("exits-cleanly-and-restarts", Sign.CRASHING, order=85)
+def exits_cleanly(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A container finishes with exit code 0 under a controller that expects it to run for ever.
+
+    Deployments, StatefulSets and DaemonSets allow only `restartPolicy: Always`, so even success is restarted, and
+    shows as CrashLoopBackOff. One-off work belongs in a Job or an init container. A server must stay in the
+    foreground: the container ends when its first process does.
+    """
+    ended, subject = symptom.status.last_exit, symptom.subject
+    if not ended or not (ended.exit_code == 0 or (ended.exit_code is None and ended.reason == "Completed")):
+        return None
+    container, lines, ran = symptom.container, telling_lines(inquiry, symptom), last_run(symptom.status)
+    if lines and programs.SEVERE.search(lines[0]) and not programs.MILD.search(lines[0]):
+        return None
+    serves = bool(
+        container.ports or container.readiness_probe or programs.PRINTS_USAGE.first(complaints(inquiry, symptom))
+    )
+    beside_others = len(symptom.pod.spec.containers) > 1
+    command = kubectl(
+        subject.namespace, "create", "job", subject.name, f"--image={container.image or 'IMAGE'}", "--", "COMMAND"
+    )
+    if beside_others or subject.kind == "DaemonSet":
+        one_off = Fix("If it is one-off work, move it to initContainers, or into a Job.")
+    else:
+        restart = "Or set restartPolicy: OnFailure." if isinstance(subject, Pod) else f"Then delete {subject.ref}."
+        one_off = Fix(
+            "If it is one-off work, run it as a Job or CronJob.", (manual(f"Create the Job. {restart}", command),)
+        )
+    foreground = Fix(
+        "If it is a server, give it a command that keeps running in the foreground, without & or a daemon flag.",
+        (manual("Change the command.", kubectl_on(subject.ref, "edit")),),
+    )
+    keeper = (
+        "a Deployment"
+        if isinstance(subject, Deployment)
+        else "the pod"
+        if isinstance(subject, Pod)
+        else f"a {subject.kind}"
+    )
+    return blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{culprit(symptom)} does not crash: its command finishes with exit code "
+            f"0{f' after {duration(ran)}' if ran else ''}, "
+            f"and {keeper} has restartPolicy Always, so it is restarted for ever.",
+            "A server that moves to the background ends its container."
+            if serves
+            else "It is one-off work, not a long-running process.",
+            what_changed(inquiry.cluster, symptom),
+        ),
+        *((foreground, one_off) if serves else (one_off, foreground)),
+        said=lines[:1],
+        evidence=[Evidence(symptom.pod.ref, f"last ended as Completed; restarts: {symptom.status.restart_count}")],
+    )
+
+
+@link(Sign.NOT_READY, Sign.CRASHING, Sign.STUCK_INIT, order=78)
+def about_to_be_evicted_too(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A replacement that is not Ready yet shares the fate of the pods before it."""
+    if symptom.quiet or (symptom.sign is Sign.CRASHING and exit_code(symptom.status) != 137):
+        return None
+    evictions = (each for each in inquiry.symptoms_of(symptom.subject) if each.sign is Sign.POD_FAILED)
+    causes = filter(None, map(inquiry.explain, evictions))
+    return next((cause for cause in causes if cause.subject == symptom.subject.ref), None)
+
+
+@rule("container-crashes", Sign.CRASHING, order=LAST)
+def container_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A container keeps ending with an error of its own.
+
+    Kubernetes started it as asked, so the reason lies in the program, its configuration or its input. The finding
+    quotes the telling log lines, says what changed since the last good revision, and how the failing replicas differ
+    from working ones. Where a rollout brought it on, roll back first and study it afterwards.
+    """
+    cluster, code, ran = inquiry.cluster, exit_code(symptom.status), last_run(symptom.status)
+    lines, regression, odd = (
+        telling_lines(inquiry, symptom),
+        regression_of(cluster, symptom),
+        odd_ones_out(cluster, symptom),
+    )
+    if code is None and not (lines or regression):
+        return None
+    meaning = f" ({_EXIT_MEANINGS[code]})" if code in _EXIT_MEANINGS else ""
+    how = f"{f' with code {code}{meaning}' if code is not None else ''}{f' after {duration(ran)}' if ran else ''}"
+    is_error = bool(lines and programs.SEVERE.search(lines[0]))
+    # A closing "exiting" says less than the error before it.
+    best = max(lines[:2], key=lambda line: min(len(quoted(line)), 60), default="")
+    said = f'{"" if is_error else "last "}logging "{quoted(best, 150 if regression else 250)}"'
+    limit = symptom.container.resources.limits.get("memory")
+    killed = (
+        f"Nothing shows who killed it: suspect its memory limit of {limit}."
+        if code == 137 and limit and not is_error
+        else ""
+    )
+    read = Fix("Correct what the log names.", (manual("Read the whole log.", log_command(symptom)),))
+    return blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{culprit(symptom)} exits{how}{f', {said}' if lines else ''}.",
+            what_changed(cluster, symptom, 3)
+            if len(what_changed(cluster, symptom, 3)) < 150
+            else what_changed(cluster, symptom, 1),
+            odd,
+            killed,
+            "" if lines else "There is no log to say why.",
+        ),
+        regression.rollback if regression else None,
+        read,
+        said=lines,
+        evidence=[Evidence(symptom.pod.ref, f"restarts: {symptom.status.restart_count}. {odd}".strip())],
+        confidence=Confidence.LIKELY if is_error or (regression and regression.proven) else Confidence.POSSIBLE,
+    )
+
+
+@rule("init-container-never-ends", Sign.STUCK_INIT, order=LAST)
+def init_container_never_ends(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """An init container keeps running, and the pod's other containers wait for it.
+
+    Init containers have no time limit and raise no warning. One that waits for something shows what in its log. One
+    that is meant to keep running, such as a proxy, needs `restartPolicy: Always`, which makes it a sidecar.
+    """
+    if symptom.quiet:
+        return None
+    running, lines = symptom.status.state.running, telling_lines(inquiry, symptom)
+    age = inquiry.cluster.age(running.started_at) if running else None
+    serves = symptom.container.ports or programs.LISTENING.first(complaints(inquiry, symptom))
+    if symptom.container.restart_policy:
+        why = "It is a sidecar whose startup probe has not passed."
+    elif serves:
+        why = "It is a long-running server, but lacks restartPolicy: Always, which would make it a sidecar."
+    else:
+        why = f'Its log ends with "{quoted(lines[0], 180)}".' if lines else ""
+    sidecar = Fix(
+        "Make it a sidecar with restartPolicy: Always (Kubernetes 1.29 or later), or move it to containers.",
+        patch_container(symptom, lambda container: container.update(restartPolicy="Always")),
+    )
+    return blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{culprit(symptom)} has run {f'for {duration(age)} ' if age else ''}without ending, and nothing after "
+            "it starts until it does.",
+            why,
+            what_changed(inquiry.cluster, symptom),
+        ),
+        sidecar if serves and not symptom.container.restart_policy else None,
+        Fix("Provide what it waits for, or give its wait an end.", (manual("Read its log.", log_command(symptom)),)),
+        said=lines,
+        confidence=Confidence.LIKELY if serves else Confidence.POSSIBLE,
+    )

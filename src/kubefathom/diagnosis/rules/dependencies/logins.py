@@ -1,0 +1,205 @@
+"""A dependency that answers, and refuses the container's credentials."""
+
+import re
+from dataclasses import dataclass
+
+from kubefathom.cluster.model import Container, Document, EnvVar, KeyRef, PersistentVolumeClaim, Secret, Service
+from kubefathom.diagnosis.blame import blame
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import items, manual, patch_container
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.revisions import what_changed, working_siblings
+from kubefathom.diagnosis.rules.dependencies.calls import service_named
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.settings import restart
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.diagnosis.testimony import complaints, culprit
+from kubefathom.platforms.messages import clients, programs
+from kubefathom.platforms.services.addresses import addresses_in
+from kubefathom.platforms.services.backends import Backend, backends_of
+from kubefathom.results.commands import kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix
+
+_PASSWORD = re.compile(r"(?i)pass|pwd|auth")
+_CONNECTION_STRING = re.compile(r"(?i)ur[li]$|dsn|conn")
+_ADMINISTRATOR = re.compile(r"(?i)root|admin|repl")
+_FAMILIES = (
+    (re.compile(r"WRONGPASS|NOAUTH|ERR invalid password|(?i:redis)"), re.compile(r"(?i)redis|cache|valkey")),
+    (re.compile(r"ACCESS[_-]REFUSED|(?i:amqp)"), re.compile(r"(?i)rabbit|amqp|mq|broker")),
+    (re.compile(r""), re.compile(r"(?i)db|database|sql|pg|postgres|mongo|maria")),
+)
+"""How a server words its refusal, and what its variables and Services tend to be called."""
+
+
+@dataclass(frozen=True)
+class _Server:
+    service: Service
+    backend: Backend | None
+    password: KeyRef | None
+
+
+@rule("dependency-refuses-login", Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT)
+def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A database or broker answers, and refuses the container's user name or password.
+
+    The two sides read different Secrets or keys, or the Secret changed and the server did not: database images apply
+    their password variable only when they first initialise a volume, and a chart may generate a new one at each
+    install. A value encoded with `echo` and not `echo -n` ends in a newline. kubefathom never reads the values.
+    """
+    said = clients.LOGIN_REFUSED.first(complaints(inquiry, symptom))
+    if not said or (symptom.quiet and programs.MILD.search(said.string)):
+        return None
+    family = next(names for wording, names in _FAMILIES if wording.search(said.string))
+    login = clients.LOGIN_USER.search(said.string)
+    user = login["user"] if login else ""
+    variable, server = (
+        _password_variable(symptom.container, family, user),
+        _server(inquiry, symptom, said.string, family, user),
+    )
+    own = variable.value_from.secret_key_ref if variable and variable.value_from else None
+    theirs = server.password if server else None
+    whole = next((source.secret_ref.name for source in symptom.container.env_from if source.secret_ref), None)
+    origin = (
+        f"key {own.key} of Secret {own.name}"
+        if own
+        else f"env {variable.name}"
+        if variable
+        else f"Secret {whole}"
+        if whole
+        else ""
+    )
+    secret = own.name if own else None if variable else whole
+    edit = manual(
+        "Put in the password that the server has, with no trailing newline.",
+        kubectl_on(Secret.ref_to(symptom.pod.namespace, secret) if secret else symptom.subject.ref, "edit"),
+    )
+    fixes = [
+        Fix(
+            f"Correct the password in {origin or 'its configuration'}, or set the server's to match.",
+            (edit, restart(symptom)),
+        )
+    ]
+    why = ""
+    if server and theirs and (not own or (own.name, own.key) != (theirs.name, theirs.key)):
+        why = f"The server takes its own from key {theirs.key} of Secret {theirs.name}."
+        if variable and _PASSWORD.search(variable.name) and server.service.namespace == symptom.pod.namespace:
+            fixes.insert(0, _read_from(symptom, variable, theirs))
+    elif server and theirs and server.backend:
+        why = _same_secret(inquiry, server.backend, server.service.namespace, theirs)
+        advice = (
+            "Set the user's password in the running server to the Secret's value (ALTER USER), or put the old one back."
+        )
+        fixes.insert(
+            0,
+            Fix(
+                advice, (manual("Do not delete the server's volume: that would reset the password and lose the data."),)
+            ),
+        )
+    sent = (
+        "it sends no password"
+        if clients.NO_PASSWORD_SENT.search(said.string)
+        else f"the password{f' from {origin}' if origin else ''} is wrong"
+    )
+    return blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{culprit(symptom)} fails authentication{f' as user {user}' if user else ''} at "
+            f"{f'Service {server.service.name}' if server else 'its server'}: {sent}.",
+            why,
+            "Older replicas still work with the value that they read at start."
+            if working_siblings(inquiry.cluster, symptom)
+            else "",
+            what_changed(inquiry.cluster, symptom),
+        ),
+        *fixes,
+        said=said.string,
+        evidence=[Evidence(server.backend.workload.ref, f"reads key {theirs.key} of Secret {theirs.name}")]
+        if server and server.backend and theirs
+        else [],
+        ruled_out=["The network or the address: the server answered."],
+        confidence=Confidence.CONFIRMED,
+    )
+
+
+def _password_variable(container: Container, family: re.Pattern[str], user: str) -> EnvVar | None:
+    candidates = [
+        each
+        for each in container.env
+        if _PASSWORD.search(each.name)
+        or (_CONNECTION_STRING.search(each.name) and (each.value_from or "@" in each.value))
+    ]
+    is_administrator = bool(_ADMINISTRATOR.search(user))
+    return min(
+        candidates,
+        key=lambda each: (
+            not family.search(each.name),
+            not _PASSWORD.search(each.name),
+            bool(_ADMINISTRATOR.search(each.name)) != is_administrator,
+        ),
+        default=None,
+    )
+
+
+def _server(
+    inquiry: Inquiry, symptom: ContainerSymptom, line: str, family: re.Pattern[str], user: str
+) -> _Server | None:
+    cluster, namespace = inquiry.cluster, symptom.pod.namespace
+    addresses = list(addresses_in(cluster, namespace, symptom.container))
+    given = [
+        service
+        for address in addresses
+        if family.search(f"{address.variable} {address.host}") or len(addresses) == 1
+        if (place := service_named(cluster, address.host, namespace)) and (service := inquiry.get(Service, *place))
+    ]
+    words = set(re.findall(r"[\w-]+(?:\.\d+){0,3}", line))
+    nearby = [
+        each for each in inquiry.all(Service, namespace) if not each.spec.selector.items() <= symptom.pod.labels.items()
+    ]
+    named = [each for each in nearby if each.spec.cluster_ip in words or (each.name in words and each.name != user)]
+    guessed = [] if addresses else [each for each in nearby if family.search(each.name)]
+    service = next(iter((*named, *given, *guessed)), None)
+    if service is None:
+        return None
+    backend = next(iter(backends_of(cluster, service)), None)
+    variable = (
+        _password_variable(backend.spec.containers[0], family, user) if backend and backend.spec.containers else None
+    )
+    return _Server(service, backend, variable.value_from.secret_key_ref if variable and variable.value_from else None)
+
+
+def _same_secret(inquiry: Inquiry, backend: Backend, namespace: str, ref: KeyRef) -> str:
+    secret = inquiry.get(Secret, namespace, ref.name)
+    claims = [
+        claim
+        for pod in backend.pods[:1]
+        for name in pod.claim_names.values()
+        if (claim := inquiry.get(PersistentVolumeClaim, namespace, name))
+    ]
+    if (
+        secret
+        and claims
+        and (claims[0].metadata.creation_timestamp or "~") < (secret.metadata.creation_timestamp or "")
+    ):
+        return (
+            f"The server reads the same Secret, but it is newer than claim {claims[0].name}, where the old password "
+            "is stored."
+        )
+    return (
+        "The server reads the same Secret, but keeps the password that it was first initialised with, so the Secret "
+        "has changed since."
+    )
+
+
+def _read_from(symptom: ContainerSymptom, variable: EnvVar, ref: KeyRef) -> Fix:
+    def edit(container: Document) -> None:
+        for each in items(container, "env"):
+            if each.get("name") == variable.name:
+                each.pop("value", None)
+                each["valueFrom"] = {"secretKeyRef": {"name": ref.name, "key": ref.key}}
+
+    return Fix(
+        f"Read {variable.name} from key {ref.key} of Secret {ref.name}, as the server does.",
+        patch_container(symptom, edit),
+    )

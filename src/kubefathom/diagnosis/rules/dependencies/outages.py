@@ -1,0 +1,133 @@
+"""Follows a failed call to the service behind it."""
+
+from kubefathom.cluster.model import Deployment, Event, Pod, Service, StatefulSet
+from kubefathom.diagnosis.blame import blame
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import link, rule
+from kubefathom.diagnosis.revisions import odd_ones_out, what_changed
+from kubefathom.diagnosis.rules.dependencies import addresses
+from kubefathom.diagnosis.rules.dependencies.calls import LOOPBACK, Call, Outcome, failed_calls, service_named
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.diagnosis.testimony import complaints, culprit, quoted
+from kubefathom.platforms.messages import programs
+from kubefathom.platforms.services.backends import backends_of
+from kubefathom.results.commands import kubectl
+from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import counted, listed
+
+
+@link(Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT, order=60)
+def follow_failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    calls = failed_calls(inquiry, symptom)
+    explanations = (
+        addresses.dependency_name_wrong,
+        addresses.dependency_on_localhost,
+        addresses.cluster_dns_not_used,
+        addresses.dependency_port_wrong,
+        _behind_the_service,
+        _behind_cluster_dns,
+    )
+    for explain, call in ((explain, call) for call in calls for explain in explanations):
+        if cause := explain(inquiry, symptom, call):
+            return cause
+    return dependency_unreachable(inquiry, symptom, calls[0]) if calls and not symptom.quiet else None
+
+
+@rule("dependency-unreachable")
+def dependency_unreachable(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:
+    """A container cannot reach a service that it needs, and the cluster shows nothing wrong with the address.
+
+    A refusal means that nothing listens there. A time-out means that packets are dropped: by a NetworkPolicy, a
+    security group or a missing route. Test from the pod's own network with `kubectl debug`.
+    """
+    recent = complaints(inquiry, symptom)[:3]
+    decisive = not call.said or call.said in recent or not programs.MILD.search(call.said)
+    if not call.named or not decisive or call.host in LOOPBACK:
+        return None
+    cluster, service, pod = inquiry.cluster, call.service, symptom.pod
+    ready = sum(backend.ready for backend in backends_of(cluster, service)) if service else 0
+    policies = [
+        each.name
+        for each in cluster.others("NetworkPolicy")
+        if each.namespace in (pod.namespace, service and service.namespace)
+    ]
+    advice = (
+        "Check that the address is right and the server up, and that firewalls and security groups let the pod through."
+    )
+    if service and service.spec.selector and not ready and cluster.lists(Pod, service.namespace):
+        state, advice = (
+            f"Service {service.name} has no Ready pod behind it.",
+            f"Bring up the pods behind Service {service.name}.",
+        )
+    elif service and policies and call.outcome is not Outcome.REFUSED:
+        state = (
+            f"Service {service.name} has {counted(ready, 'Ready pod')}, so NetworkPolicy {listed(policies)} "
+            "probably blocks the traffic."
+        )
+        advice = "Allow this traffic, and DNS on port 53, in the NetworkPolicy."
+    elif service:
+        state = f"Service {service.name} has {counted(ready, 'Ready pod')} now." if ready else ""
+    elif service_named(cluster, call.host, pod.namespace):
+        state, advice = (
+            "That is a Service's name.",
+            "Check that the Service exists in that namespace and has Ready pods.",
+        )
+    else:
+        state = "No Service has that address."
+        if call.is_ip and call.setting:
+            advice = "Use a Service's name instead of a fixed IP, which changes when a pod or Service is made anew."
+    test = (
+        "debug",
+        "-it",
+        pod.name,
+        "--image=busybox",
+        "--",
+        *(("nc", "-zv", call.host, call.port) if call.port else ("nslookup", call.host)),
+    )
+    return blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{culprit(symptom)} cannot reach {call}{call.source}: {call.outcome.value}.",
+            state,
+            what_changed(cluster, symptom),
+            odd_ones_out(cluster, symptom),
+        ),
+        Fix(advice, (manual("Test from the pod's network.", kubectl(pod.namespace, *test)),)),
+        said=call.said,
+        confidence=Confidence.LIKELY,
+    )
+
+
+def _behind_the_service(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:
+    service = call.service
+    cause = _why_down(inquiry, symptom, service) if service else None
+    if not service or not cause:
+        return None
+    verb = "waits for" if symptom.sign is Sign.STUCK_INIT else "cannot reach"
+    return cause.through(_link(symptom, call), lead=f"{symptom.subject.ref} {verb} Service {service.name}.")
+
+
+def _behind_cluster_dns(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:
+    dns = inquiry.get(Service, "kube-system", "kube-dns") if call.outcome is Outcome.UNRESOLVED else None
+    cause = _why_down(inquiry, symptom, dns) if dns else None
+    lead = f"{symptom.subject.ref} cannot resolve {call.host} because cluster DNS is down."
+    return cause and cause.through(_link(symptom, call), lead=lead)
+
+
+def _why_down(inquiry: Inquiry, symptom: ContainerSymptom, service: Service) -> Cause | None:
+    for kind in (Pod, Deployment, StatefulSet, Event) if service.namespace != symptom.pod.namespace else ():
+        inquiry.sees(kind, service.namespace)
+    if cause := inquiry.cause_of(service):
+        return cause
+    backends = [each for each in backends_of(inquiry.cluster, service) if each.workload is not symptom.subject]
+    if any(backend.ready for backend in backends):
+        return None
+    return next(filter(None, (inquiry.cause_of(backend.workload) for backend in backends)), None)
+
+
+def _link(symptom: ContainerSymptom, call: Call) -> Evidence:
+    return Evidence(symptom.pod.ref, quoted(call.said) if call.said else f"waits for {call}{call.source}")

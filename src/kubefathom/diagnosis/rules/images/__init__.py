@@ -1,0 +1,1 @@
+"""Images that cannot be pulled, or cannot run on their node."""

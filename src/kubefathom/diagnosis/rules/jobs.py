@@ -1,0 +1,200 @@
+"""Jobs that have failed, or that can never finish."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from kubefathom.cluster.model import CronJob, Document, Job, Pod, Workload
+from kubefathom.cluster.owners import children_of, pods_of, workload_of
+from kubefathom.cluster.times import parse_time
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_template
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import LAST, link, rule, survey
+from kubefathom.diagnosis.revisions import changes_between
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import PodSymptom, Sign, WorkloadSymptom
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix, Step
+from kubefathom.wording import duration, listed
+
+_SIDECAR_GRACE = timedelta(minutes=10)
+
+
+@link(Sign.JOB_FAILED)
+def failed_with_its_pods(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
+    job = symptom.controller
+    pods, condition = pods_of(inquiry.cluster, job), job.status.condition("Failed")
+    own = (
+        each
+        for each in inquiry.symptoms_of(symptom.subject)
+        if isinstance(each, PodSymptom) and any(pod in pods for pod in each.pods)
+    )
+    cause = next(filter(None, map(inquiry.explain, own)), None)
+    if not cause or not condition:
+        return None
+    return cause.through(Evidence(job.ref, f"{condition.reason}: {condition.message}"))
+
+
+@rule("job-deadline-exceeded", Sign.JOB_FAILED, order=60)
+def job_deadline_exceeded(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
+    """A Job was stopped because it ran longer than its `activeDeadlineSeconds`.
+
+    The deadline covers all attempts together, time spent Pending included, and overrides `backoffLimit`. The
+    controller deletes the running pods, so their logs are gone. Raise the deadline, or find what made the run slower.
+    """
+    job, subject = symptom.controller, symptom.subject
+    condition, deadline = job.status.condition("Failed"), job.spec.active_deadline_seconds
+    if not condition or condition.reason != "DeadlineExceeded":
+        return None
+    good = _last_success(inquiry, subject)
+    took = _run_time(good) if good else None
+    longer = 3 * max(deadline or 0, int(took.total_seconds()) if took else 0) or 3600
+    return Cause(
+        subject=subject.ref,
+        summary=fitted(
+            f"{_named(symptom)} was killed for running longer than its "
+            f"activeDeadlineSeconds{f' of {deadline}' if deadline else ''} "
+            "(DeadlineExceeded), and is not retried.",
+            f"The last run that completed took {duration(took)}." if took else "",
+            _changes(good, job),
+        ),
+        evidence=[Evidence(job.ref, f"{condition.reason}: {condition.message}")],
+        fixes=[
+            Fix(f"Raise activeDeadlineSeconds to what the work takes, say {longer}.", _with_deadline(subject, longer))
+        ],
+        ruled_out=["A higher backoffLimit: the deadline overrides it."],
+    )
+
+
+@rule("job-failed", Sign.JOB_FAILED, order=LAST)
+def job_failed(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
+    """A Job has used up its attempts, and its pods are not there to say why.
+
+    With `restartPolicy: OnFailure` the controller deletes the pod when it gives up, and the log goes with it. Run it
+    again with `restartPolicy: Never`, which keeps failed pods.
+    """
+    job, subject = symptom.controller, symptom.subject
+    condition = job.status.condition("Failed")
+    if not condition or pods_of(inquiry.cluster, job):
+        return None
+    deletes = job.template.spec.restart_policy == "OnFailure"
+    changes = _changes(_last_success(inquiry, subject), job)
+    again = kubectl(subject.namespace, "create", "job", f"--from={subject.ref}", f"{subject.name[:50]}-retry")
+    keep = (
+        patch_template(subject, lambda template: nested(template, "spec").update(restartPolicy="Never"))
+        if deletes
+        else ()
+    )
+    rerun = manual("Run it again and read the log.", again if isinstance(subject, CronJob) else None)
+    return Cause(
+        subject=subject.ref,
+        summary=fitted(
+            f"{_named(symptom)} failed with {condition.reason}"
+            + (
+                f": its pods kept failing, past its backoffLimit of {job.spec.backoff_limit}."
+                if "Backoff" in condition.reason
+                else "."
+            ),
+            "restartPolicy: OnFailure made the controller delete the pod, and its log with it."
+            if deletes
+            else "Its pods are gone.",
+            changes,
+        ),
+        evidence=[Evidence(job.ref, quoted(f"{condition.reason}: {condition.message}"))],
+        fixes=[
+            Fix(
+                f"Run it again{' with restartPolicy: Never' if deletes else ''}, and read the failed pod's log.",
+                (*keep, rerun),
+            )
+        ],
+        confidence=Confidence.LIKELY if changes else Confidence.POSSIBLE,
+    )
+
+
+@survey("job-held-by-sidecar")
+def job_held_by_sidecar(inquiry: Inquiry) -> Iterator[Cause]:
+    """A Job's work is done, but another container of its pod keeps running, so the Job never completes.
+
+    A pod ends only when all its containers have. Under a CronJob with `concurrencyPolicy: Forbid`, no later run starts
+    either. Since Kubernetes 1.29, an init container with `restartPolicy: Always` is a sidecar that stops with the work.
+    """
+    cluster = inquiry.cluster
+    for job in cluster.all(Job, inquiry.focus.namespace):
+        for pod in () if job.finished else pods_of(cluster, job):
+            statuses = pod.status.container_statuses
+            done = [each for each in statuses if each.state.terminated and each.state.terminated.exit_code == 0]
+            running = [each.name for each in statuses if each.state.running]
+            main = done[0] if done and all(map(_is_helper, running)) else None
+            age = cluster.age(main.state.terminated.finished_at) if main and main.state.terminated else None
+            if main and running and pod.active and age is not None and age > _SIDECAR_GRACE:
+                yield _held(workload_of(cluster, job), job, pod, main.name, running, age)
+                break
+
+
+def _is_helper(name: str) -> bool:
+    """Parallel workers may finish far apart; helpers give themselves away by their names."""
+    helpers = ("proxy", "sidecar", "agent", "envoy", "fluent", "shipper", "exporter", "collector", "bouncer", "log")
+    return any(word in name for word in helpers)
+
+
+def _held(owner: Workload | Pod, job: Job, pod: Pod, main: str, running: list[str], age: timedelta) -> Cause:
+    def edit(template: Document) -> None:
+        spec = nested(template, "spec")
+        sidecars = [each for each in items(spec, "containers") if each.get("name") in running]
+        spec["containers"] = [each for each in spec["containers"] if each not in sidecars]
+        items(spec, "initContainers").extend(each | {"restartPolicy": "Always"} for each in sidecars)
+
+    injected = any(job.template.spec.container(name) is None for name in running)
+    steps = (
+        (manual("It is injected: turn on the injector's native sidecar mode, or exempt this Job."),)
+        if injected
+        else patch_template(owner, edit)
+    )
+    return Cause(
+        subject=owner.ref,
+        summary=f"Job {job.name} never completes: container {main} finished {duration(age)} ago, but sidecar "
+        f"{listed(running)} keeps running, and a pod ends only when all its containers do.",
+        symptom="its work is done, but it does not complete",
+        affected=[owner.ref],
+        evidence=[Evidence(pod.ref, f"{main} exited with code 0; {listed(running)} still running")],
+        fixes=[
+            Fix(
+                "Make it a native sidecar: an init container with restartPolicy: Always.",
+                (*steps, manual("End this run.", kubectl_on(job.ref, "delete"))),
+            )
+        ],
+    )
+
+
+def _named(symptom: WorkloadSymptom) -> str:
+    job = f"Job {symptom.controller.name}"
+    return job if symptom.controller is symptom.subject else f"{job} of {symptom.subject.ref}"
+
+
+def _last_success(inquiry: Inquiry, subject: Workload) -> Workload | None:
+    return next((job for job in children_of(inquiry.cluster, subject) if job.status.holds("Complete")), None)
+
+
+def _run_time(job: Workload) -> timedelta | None:
+    started, ended = parse_time(job.status.start_time), parse_time(job.status.completion_time)
+    return ended - started if started and ended else None
+
+
+def _changes(good: Workload | None, failed: Workload) -> str:
+    containers = failed.template.spec.containers
+    changes = (
+        changes_between(good.template.spec, failed.template.spec, containers[0].name) if good and containers else []
+    )
+    return f"Since the last run that completed, {listed(changes, 2)}." if changes else ""
+
+
+def _with_deadline(subject: Workload, seconds: int) -> tuple[Step, ...]:
+    if not isinstance(subject, CronJob):
+        return (manual("A failed Job stays failed: change its manifest, then delete it and create it again."),)
+    return (
+        patch(
+            subject,
+            lambda document: nested(document, "spec", "jobTemplate", "spec").update(activeDeadlineSeconds=seconds),
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Probes that kill a container or keep it from being Ready."""

@@ -1,0 +1,1 @@
+"""Containers whose process the runtime cannot start."""
