@@ -24,7 +24,7 @@ _OWN_PORT_VARIABLE = re.compile(r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT")
 _OWN_PORT_FLAG = re.compile(r"--?(?:(?:server|http|web)[.-])?(?:port|listen|bind|addr)[\w-]*[= ](?:\S*:)?(\d{2,5})\b")
 
 
-@rule("listens-on-loopback", *_SIGNS, order=40)
+@rule("probe-refused-by-loopback", *_SIGNS, order=40)
 def listens_on_loopback(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     """A program listens on 127.0.0.1, where neither probes nor Services can reach it.
 
