@@ -21,7 +21,9 @@ _WORLD_KINDS = (
     "Pod", "Node", "CSINode", "CSIStorageCapacity", "VolumeAttachment", "PersistentVolume", "PersistentVolumeClaim",
     "ReplicaSet", "StatefulSet", "ReplicationController", "Service", "PodDisruptionBudget",
 )  # fmt: skip
+_PACKER = "packer"
 _SCORE = re.compile(r'"Plugin scored node for pod".* pod="\S+/(\S+)" plugin="(\w+)" node="(\S+)" score=(\d+)')
+_FORGOTTEN = re.compile(r'"Delete event for \w+ pod".* pod="\S+/(\S+)"')
 _VICTIM = re.compile(r'preempted victim Pod".* preemptor="\S+/(\S+)" victim="\S+/(\S+)"')
 
 
@@ -43,6 +45,7 @@ def real_scheduler(folder):
     # No controller runs, so the world stays as it was made. Nothing would bind a waiting claim either, so the
     # scheduler is told not to wait for that once it has chosen a node. Its filters and scores are the defaults.
     after_choosing = {step: {"disabled": [{"name": "VolumeBinding"}]} for step in ("reserve", "preBind")}
+    packing = {"name": "NodeResourcesFit", "args": {"scoringStrategy": {"type": "MostAllocated"}}}
     config = {
         "apiVersion": "kubescheduler.config.k8s.io/v1",
         "kind": "KubeSchedulerConfiguration",
@@ -50,13 +53,14 @@ def real_scheduler(folder):
         "leaderElection": {"leaderElect": False},
         "profiles": [
             {"schedulerName": "default-scheduler", "plugins": after_choosing},
+            {"schedulerName": _PACKER, "plugins": after_choosing, "pluginConfig": [packing]},
         ],
     }
     (folder / "scheduler.json").write_text(json.dumps(config))
     with (
         control_plane(
             folder,
-            scheduler=[f"--config={folder}/scheduler.json", "--v=2", "--vmodule=schedule_one=10"],
+            scheduler=[f"--config={folder}/scheduler.json", "--v=2", "--vmodule=schedule_one=10,eventhandlers=3"],
             controllers=None,
             api_server=["--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection"],
         ) as lab,
@@ -71,16 +75,17 @@ class RealScheduler:
         self._lab, self._log, self._unfinished = lab, log, ""
         self._scores = defaultdict(lambda: defaultdict(dict))
         self._victims = defaultdict(set)
+        self._forgotten = set()
         self._objects = []
 
-    def load(self, world):
+    def load(self, documents):
         lab = self._lab
         for kind in _WORLD_KINDS:
             for namespace in NAMESPACES if BY_KIND[kind].NAMESPACED else [None]:
                 lab.request(
                     "DELETE", path_of(kind, "", namespace), {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
                 )
-        for document in world.documents:
+        for document in documents:
             kind, name, namespace = (
                 document["kind"],
                 document["metadata"]["name"],
@@ -103,16 +108,21 @@ class RealScheduler:
         return [decode_document(document, kind=BY_KIND[kind]) for document in self._lab.list(kind, None)]
 
     @contextlib.contextmanager
-    def offered(self, document):
+    def offered(self, document, *, packing=False):
         """Yields the pod as it was stored, and the first decision about it. The pod is deleted afterwards."""
         name, namespace = document["metadata"]["name"], document["metadata"]["namespace"]
-        stored = self._lab.create(document)
+        stored = self._lab.create(
+            document | {"spec": document["spec"] | ({"schedulerName": _PACKER} if packing else {})}
+        )
+        del stored["spec"]["schedulerName"]
         decision = _poll(lambda: _decision(self._lab.get("Pod", name, namespace)), seconds=120)
         assert decision, f"the scheduler never decided about {name}"
         self._read_log()
         decision.scores = dict(self._scores.pop(name, {}))
         yield decode_document(stored), decision
         self._lab.delete("Pod", name, namespace)
+        # The scheduler's queue may hear of the next pod before its cache has dropped this one.
+        assert _poll(lambda: self._read_log() or name in self._forgotten, seconds=60)
 
     def victims(self, name, expected):
         """Whom the pod preempted, once that is at least `expected` pods or no more come."""
@@ -127,6 +137,8 @@ class RealScheduler:
                 self._scores[pod][node].update({plugin: int(score)} if int(score) else {})
             elif match := _VICTIM.search(line):
                 self._victims[match[1]].add(match[2])
+            elif match := _FORGOTTEN.search(line):
+                self._forgotten.add(match[1])
 
 
 def _decision(pod):

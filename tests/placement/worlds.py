@@ -15,6 +15,7 @@ DRIVER, METERED_DRIVER = "disk.lab.test", "metered.lab.test"
 _APPS = ("web", "api", "db")
 _ZONES = ("a", "b", "c")
 _IMAGES = {"lab.test/big:1": 900_000_000, "lab.test/mid:latest": 300_000_000, "lab.test/small:1": 30_000_000}
+_OVERHEAD = {"cpu": "120m", "memory": "90Mi"}
 _TAINTS = ("team=x:NoSchedule", "gpu:NoExecute", "spot=yes:PreferNoSchedule", "old:PreferNoSchedule")
 _TOLERATIONS = (
     {"operator": "Exists"},
@@ -43,6 +44,7 @@ def fixtures():
         resource("StorageClass", "metered", provisioner=METERED_DRIVER, **waits),
         resource("StorageClass", "local", provisioner="kubernetes.io/no-provisioner", **waits),
         resource("StorageClass", "eager", provisioner=DRIVER),
+        resource("RuntimeClass", "sandbox", handler="sandbox", overhead={"podFixed": _OVERHEAD}),
         resource("CSIDriver", METERED_DRIVER, spec={"storageCapacity": True}),
     ]
 
@@ -60,6 +62,7 @@ class World:
         self.node_names = [f"n{seed}-{index:02}" for index in range(self._random.randint(3, 12))]
         self.nodes = [self.node(name) for name in self.node_names]
         self._claims = []
+        self._ports_in_use = set()
         self.storage = self._storage()
         self._owners = self._controllers()
         self.others = [*self._owners, *self._services(), *self._budgets()]
@@ -178,9 +181,20 @@ class World:
             "phase": self.pick(*["Running"] * 12, "Succeeded"),
             "startTime": ago(minutes=next(self._serial)),
         }
+        if made["status"]["phase"] == "Running":
+            self._drop_ports_in_use(made)
         if self.chance(0.1):
             made["metadata"]["deletionTimestamp"] = ago(seconds=1)
         return made
+
+    def _drop_ports_in_use(self, resident):
+        """A kubelet would not run two pods on one host port."""
+        spec = resident["spec"]
+        for each in spec["containers"] + spec.get("initContainers", []):
+            if "ports" in each:
+                if (port := (spec["nodeName"], each["ports"][0]["hostPort"])) in self._ports_in_use:
+                    del each["ports"]
+                self._ports_in_use.add(port)
 
     def _nominee(self):
         made = self.pod(rules=0.3)
@@ -230,7 +244,7 @@ class World:
                     "protocol": self.pick("TCP", "TCP", "UDP"),
                 }
             ]
-        return spec
+        return spec | ({"runtimeClassName": "sandbox", "overhead": _OVERHEAD} if self.chance(0.1) else {})
 
     def _container(self, **fields):
         made = container(

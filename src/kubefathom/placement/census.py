@@ -10,7 +10,7 @@ from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Pod
 from kubefathom.cluster.requests import Amounts
 from kubefathom.placement.columns import NodeTable, Numbers
-from kubefathom.placement.footprints import Facet, TermReader, demand, demand_key
+from kubefathom.placement.footprints import Facet, HostPort, TermReader, demand, demand_key, host_ports
 from kubefathom.placement.queries import Label, Query, Term, required_labels
 
 
@@ -23,6 +23,7 @@ class Census:
         self._by_label: dict[tuple[str, str], dict[str | None, list[Pod]]] = {}
         self._terms_by_label: dict[Label | None, dict[Term, None]] = {}
         self._terms_indexed = False
+        self._finished: list[Pod] = []
         self.terms = TermReader()
         self.pods: list[Pod] = []
         self.nominated: list[Pod] = []
@@ -36,7 +37,9 @@ class Census:
             if slot is None:
                 if pod.status.nominated_node_name and not pod.spec.node_name and pod.active:
                     self.nominated.append(pod)
-            elif not pod.finished:
+            elif pod.finished:
+                self._finished.append(pod)
+            else:
                 self.pods.append(pod)
                 if pod.unknown:
                     self.partly_shown.append(pod)
@@ -67,6 +70,14 @@ class Census:
     @cached_property
     def by_namespace(self) -> dict[str, list[Pod]]:
         return grouped(self.pods, lambda pod: pod.metadata.namespace)
+
+    @cached_property
+    def finished_with_port(self) -> dict[HostPort, list[Pod]]:
+        index = defaultdict(list)
+        for pod in self._finished:
+            for port in host_ports(pod):
+                index[port].append(pod)
+        return dict(index)
 
     @cached_property
     def lowest_priority(self) -> int:

@@ -72,6 +72,10 @@ class Coded(Generic[V]):
         totals[0] = 0
         return totals[self.codes]
 
+    def domains(self) -> Numbers | Mask:
+        """Tells apart the nodes' domains; where each node is a domain of its own, only whether it has one."""
+        return self.present if self.totals(np.ones_like(self.codes))[1:].max(initial=0) <= 1 else self.codes
+
     def peers(self, slot: int) -> Mask:
         """The nodes that have this node's value; none if it has none."""
         same: Mask = self.codes == (self.codes[slot] or -1)

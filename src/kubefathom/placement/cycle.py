@@ -113,7 +113,17 @@ class Cycle:
 
     def points(self, feasible: Numbers) -> dict[Plugin, Points | float]:
         """Each plugin's weighted score for these nodes, of which there must be at least one."""
-        return {scorer.plugin: WEIGHTS[scorer.plugin] * scorer.points(feasible) for scorer in self.scorers}
+        mask = self.situation.table.everywhere(False)
+        mask[feasible] = True
+        return {scorer.plugin: WEIGHTS[scorer.plugin] * scorer.points(feasible, mask) for scorer in self.scorers}
+
+    def take_best(self) -> int | None:
+        """Place a copy on the first of the best nodes, and return its slot; None if it surely fits nowhere."""
+        if not len(feasible := self.feasible()):
+            return None
+        slot = feasible.item(self.totals(feasible).argmax())
+        self.assume(slot)
+        return slot
 
     def totals(self, feasible: Numbers) -> Points:
         totals = np.zeros(len(feasible))

@@ -9,8 +9,11 @@ from kubefathom.cluster.model import PersistentVolume, PersistentVolumeClaim, Po
 from kubefathom.placement.cycle import Cycle
 from kubefathom.placement.engine import Placement
 from kubefathom.placement.queries import Term, with_label_keys
+from kubefathom.placement.shortlist import Shortlist
 from kubefathom.placement.templates import ORDINAL_LABELS, missing_indexes, numbered, pod_from
 from kubefathom.placement.verdict import Verdict
+
+_COPIES_BEFORE_SHORTLIST = 4
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ def place_copies(placement: Placement, workload: Workload | Pod, count: int) -> 
     """Add `count` more pods to those that run, each on the best node; of tied nodes, on the first.
 
     The placement is not changed. The result is that of judging and adding each pod in turn, but the plugins are
-    prepared once and then told of each copy, which costs a few passes over the nodes.
+    prepared once and then told of each copy.
     """
     placement = placement.fork()
     first = pod_from(placement.cluster, workload)
@@ -40,23 +43,30 @@ def place_copies(placement: Placement, workload: Workload | Pod, count: int) -> 
         unrecorded.clear()
         return placement.cycle(numbered(first, workload, index))
 
-    cycle = None
+    slots: Iterator[int] | None = None
+    names: list[str] = []
     for index in itertools.islice(indexes, count):
         odd = stands_out(index)
-        if cycle is None or odd:
+        if slots is None or odd:
             cycle = cycle_for(index)
-        feasible = cycle.feasible()
-        if not len(feasible):
+            slots, names = _best_slots(cycle), cycle.situation.table.names
+        if (slot := next(slots, None)) is None:
             return Copies(nodes, Verdict(cycle_for(index)))
-        slot = feasible.item(cycle.totals(feasible).argmax())
-        nodes.append(cycle.situation.table.names[slot])
-        unrecorded.append((index, nodes[-1]))
+        nodes.append(names[slot])
+        unrecorded.append((index, names[slot]))
         # The first copy settles the claims that all share, which changes what the others are asked.
-        if odd or (len(nodes) == 1 and cycle.situation.claims):
-            cycle = None
-        else:
-            cycle.assume(slot)
+        if odd or (len(nodes) == 1 and first.claim_names):
+            slots = None
     return Copies(nodes, None)
+
+
+def _best_slots(cycle: Cycle) -> Iterator[int]:
+    """The slot for one copy after another, until one surely fits nowhere."""
+    yield from itertools.islice(iter(cycle.take_best, None), _COPIES_BEFORE_SHORTLIST)
+    shortlist = Shortlist(cycle)
+    while shortlist.pays and (slot := shortlist.take_best()) is not None:
+        yield slot
+    yield from iter(cycle.take_best, None)
 
 
 def _odd_replicas(placement: Placement, workload: Workload | Pod, first: Pod) -> Callable[[int], bool]:

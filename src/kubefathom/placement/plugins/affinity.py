@@ -8,8 +8,8 @@ import numpy as np
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import Pod, PodAffinityTerm
 from kubefathom.placement.blockers import AffinityBlocker, AffinityRule, Blocker, Plugin, not_shown
-from kubefathom.placement.columns import Coded, Numbers
-from kubefathom.placement.plugins.base import Filter, Fixed, Points, Scorer, Situation, name_pods, on_every_node
+from kubefathom.placement.columns import Coded, Mask, Numbers
+from kubefathom.placement.plugins.base import Filter, Fixed, Points, Scorer, Situation, Trait, name_pods, on_every_node
 from kubefathom.placement.profile import MAX_SCORE
 from kubefathom.placement.queries import Query, Role, Term, written_terms
 
@@ -123,10 +123,12 @@ class _ConflictFilter(Filter):
         self._situation, self._term, self._is_conflict = situation, term, is_conflict
         self._column = situation.table.label(term.topology_key)
         self.fails = self._column.shared(conflicts) > 0
+        self.by_bound_pods = bool(self.fails.any())
         for slot, nominees in situation.nominees.items():
             self.fails[slot] |= self._column.value(slot) is not None and any(map(is_conflict, nominees))
         hidden = situation.table.hides_label(term.topology_key)
         if hidden.any() and conflicts.any():
+            self.by_bound_pods = True
             self.unsure = hidden | (self._column.present & conflicts[hidden].any())
 
     def _conflicting(self) -> list[Pod]:
@@ -212,7 +214,7 @@ def _in_doubt(situation: Situation, term: Term, pods: Numbers) -> Filter:
 
 
 def affinity_filters(situation: Situation) -> Iterator[Filter]:
-    pod, occupancy, census = situation.pod, situation.occupancy, situation.occupancy.census
+    pod = situation.pod
     own = list(written_terms(pod))
     if not own and not (pod.knows("spec.affinity.podAffinity") and pod.knows("spec.affinity.podAntiAffinity")):
         yield on_every_node(situation.table, not_shown(_PLUGIN, "the pod's affinity to other pods"))
@@ -223,13 +225,22 @@ def affinity_filters(situation: Situation) -> Iterator[Filter]:
             yield OwnRefusalFilter(situation, term, written, index)
             if (doubtful := _doubtful_pods(situation, [term])) is not None:
                 yield _in_doubt(situation, term, doubtful)
-    nominated = [term for nominees in situation.nominees.values() for each in nominees for term in census.terms(each)]
-    for term in dict.fromkeys(census.terms_about(pod) + nominated):
+    yield from _refusals_by_others(situation, any(term.role is not Role.PREFERS for term, _, _ in own))
+
+
+def _refusals_by_others(situation: Situation, has_required_terms: bool) -> Iterator[Filter]:
+    occupancy, terms = situation.occupancy, situation.occupancy.census.terms
+    nominated = [term for nominees in situation.nominees.values() for each in nominees for term in terms(each)]
+    refusals = []
+    for term in dict.fromkeys(occupancy.census.terms_about(situation.pod) + nominated):
         if term.role is Role.REFUSES:
-            if selects := term.selects(situation.cluster, pod):
-                yield TheirRefusalFilter(situation, term)
+            if selects := term.selects(situation.cluster, situation.pod):
+                refusals.append(TheirRefusalFilter(situation, term))
             elif selects is None:
-                yield _in_doubt(situation, term, occupancy.count_with(census.terms, term))
+                yield _in_doubt(situation, term, occupancy.count_with(terms, term))
+    # With nothing else to check, the scheduler skips the plugin, and so overlooks nominated pods' anti-affinity.
+    if has_required_terms or any(refusal.by_bound_pods for refusal in refusals):
+        yield from refusals
 
 
 class AffinityScorer(Scorer):
@@ -251,13 +262,16 @@ class AffinityScorer(Scorer):
                 carriers = occupancy.count_with(census.terms, term)
                 self.weights += _pull(term) * table.label(term.topology_key).shared(carriers)
 
+    def traits(self) -> list[Trait]:
+        return [self.weights, *(column.domains() for column, _ in self.per_copy)]
+
     def assume(self, slot: int) -> None:
         for column, weight in self.per_copy:
             self.weights[column.peers(slot)] += weight
 
-    def points(self, slots: Numbers) -> Points | float:
+    def points(self, slots: Numbers, feasible: Mask) -> Points | float:
         raw = self.weights[slots]
-        lowest, highest = raw.min(), raw.max()
+        lowest, highest = np.minimum.reduce(raw), np.maximum.reduce(raw)
         if lowest == highest:
             return 0.0
         raw -= lowest

@@ -19,6 +19,7 @@ from kubefathom.wording import listed
 
 Points = NDArray[np.float64]
 """Whole numbers. Floats hold them exactly, and numpy divides floats several times faster than integers."""
+Trait = Numbers | Points | Mask
 
 
 @dataclass
@@ -89,6 +90,12 @@ class Filter:
     fails: Mask
     unsure: Mask | None = None
     """Where the input hides what would settle it."""
+    may_relent = False
+    """Whether a node that fails can pass again once more copies of the pod are placed."""
+
+    def traits(self) -> list[Trait]:
+        """For a filter that may relent: nodes that agree in these columns pass and fail together."""
+        return []
 
     def blockers(self, slot: int) -> Iterable[Blocker]:
         """Asked only for a node that fails or is unsure."""
@@ -117,17 +124,27 @@ def on_every_node(table: NodeTable, blocker: Blocker) -> Filter:
 
 class Scorer:
     plugin: Plugin
+    local: Points | None = None
+    """The points by slot, if a node's points depend on no other node."""
 
-    def points(self, slots: Numbers) -> Points | float:
-        """From 0 to 100 for each of these feasible nodes, before weighting; or one number for all."""
-        raise NotImplementedError
+    def traits(self) -> list[Trait]:
+        """For a scorer that is not local: nodes that agree in these columns get the same points."""
+        return []
+
+    def points(self, slots: Numbers, feasible: Mask) -> Points | float:
+        """From 0 to 100 for each of these nodes, before weighting; or one number for all.
+
+        The slots are all the feasible nodes, or at least one for each set of traits.
+        """
+        assert self.local is not None
+        return self.local[slots]
 
     def assume(self, slot: int) -> None:
         """Update for a copy of the pod having been placed on that node."""
 
 
 def share_of_highest(raw: Points) -> Points | float:
-    highest = raw.max()
+    highest = np.maximum.reduce(raw)
     return np.floor(raw * MAX_SCORE / highest) if highest else 0.0
 
 

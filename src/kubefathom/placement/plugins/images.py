@@ -6,7 +6,7 @@ import numpy as np
 
 from kubefathom.placement.blockers import Plugin
 from kubefathom.placement.columns import Numbers
-from kubefathom.placement.plugins.base import Points, Scorer, Situation
+from kubefathom.placement.plugins.base import Scorer, Situation
 from kubefathom.placement.profile import MAX_SCORE
 
 _MEBIBYTE = 1024 * 1024
@@ -22,10 +22,7 @@ class ImageScorer(Scorer):
     def __init__(self, held: Numbers, containers: int) -> None:
         ceiling = _FULL_MARKS_PER_CONTAINER * containers
         above = np.clip(held, _WORTHLESS_BELOW, ceiling) - _WORTHLESS_BELOW
-        self._points = (MAX_SCORE * above // (ceiling - _WORTHLESS_BELOW)).astype(float)
-
-    def points(self, slots: Numbers) -> Points:
-        return self._points[slots]
+        self.local = (MAX_SCORE * above // (ceiling - _WORTHLESS_BELOW)).astype(float)
 
 
 def image_scorers(situation: Situation) -> Iterator[Scorer]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kubefathom.cluster.model import Node
 from kubefathom.placement.blockers import Blocker, Plugin, TaintBlocker, not_shown
-from kubefathom.placement.columns import Numbers
+from kubefathom.placement.columns import Mask, Numbers
 from kubefathom.placement.node_rules import (
     BARRING_EFFECTS,
     CORDON,
@@ -18,7 +18,7 @@ from kubefathom.placement.node_rules import (
     tolerates_everything,
     untolerated,
 )
-from kubefathom.placement.plugins.base import Filter, Fixed, Points, Scorer, Situation, share_of_highest
+from kubefathom.placement.plugins.base import Filter, Fixed, Points, Scorer, Situation, Trait, share_of_highest
 from kubefathom.placement.profile import MAX_SCORE
 
 
@@ -87,7 +87,10 @@ class TaintScorer(Scorer):
         )
         self._counts = counts.astype(float) if counts.any() else None
 
-    def points(self, slots: Numbers) -> Points | float:
+    def traits(self) -> list[Trait]:
+        return [] if self._counts is None else [self._counts]
+
+    def points(self, slots: Numbers, feasible: Mask) -> Points | float:
         return MAX_SCORE - (0.0 if self._counts is None else share_of_highest(self._counts[slots]))
 
 
@@ -99,7 +102,10 @@ class PreferenceScorer(Scorer):
         for preferred in situation.pod.spec.affinity.node_affinity.preferred:
             self._weights += preferred.weight * situation.table.selected([preferred.preference])[0]
 
-    def points(self, slots: Numbers) -> Points | float:
+    def traits(self) -> list[Trait]:
+        return [self._weights]
+
+    def points(self, slots: Numbers, feasible: Mask) -> Points | float:
         return share_of_highest(self._weights[slots])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kubefathom.cluster.model import Pod
 from kubefathom.placement.blockers import Blocker, Plugin, PortBlocker, not_shown
+from kubefathom.placement.columns import Mask
 from kubefathom.placement.footprints import ANY_ADDRESS, HostPort, host_ports
 from kubefathom.placement.plugins.base import Filter, Situation, name_pods, on_every_node
 
@@ -16,9 +17,25 @@ class PortFilter(Filter):
         self.fails = situation.table.everywhere(False)
         for held in situation.occupancy.features(host_ports):
             if isinstance(held, HostPort) and any(_clash(port, held) for port in wanted):
-                self.fails |= situation.occupancy.count_with(host_ports, held) > 0
+                self.fails |= self._known_as_taken(held)
         for slot, nominees in situation.nominees.items():
             self.fails[slot] |= any(_holds(nominee, port) for nominee in nominees for port in wanted)
+
+    def _known_as_taken(self, port: HostPort) -> Mask:
+        """The scheduler keeps a node's ports as a set, so a second holder that ends takes the port out of it."""
+        situation, occupancy = self._situation, self._situation.occupancy
+        taken = occupancy.count_with(host_ports, port) > 0
+        for ended in occupancy.census.finished_with_port.get(port, ()):
+            holders = [pod for pod in occupancy.pods_on(ended.spec.node_name) if port in host_ports(pod)]
+            untouched = all(occupancy.census.get(pod.namespace, pod.name) is pod for pod in holders)
+            if holders and untouched and all(_came_and_went_since(ended, holder) for holder in holders):
+                taken[occupancy.slot_of(ended)] = False
+                situation.caveats.append(
+                    f"On {ended.spec.node_name}, {name_pods(holders, situation.pod)} holds host port {port.port}, but "
+                    f"the scheduler lost track of it when {name_pods([ended], situation.pod)} ended there. If it "
+                    "chooses that node, the kubelet will refuse the pod."
+                )
+        return taken
 
     def assume(self, slot: int) -> None:
         self.fails[slot] = True
@@ -37,6 +54,17 @@ class PortFilter(Filter):
             for port in self._wanted
             if (holders := tuple(pod for pod in present if _holds(pod, port)))
         ]
+
+
+def _came_and_went_since(ended: Pod, holder: Pod) -> bool:
+    """Any later update of the holder puts its ports back."""
+    theirs, ours = ended.metadata, holder.metadata
+    return (
+        theirs.resource_version.isdecimal()
+        and ours.resource_version.isdecimal()
+        and int(theirs.resource_version) > int(ours.resource_version)
+        and (theirs.creation_timestamp or "") >= (ours.creation_timestamp or "")
+    )
 
 
 def _clash(one: HostPort, other: HostPort) -> bool:

@@ -95,15 +95,12 @@ class _LoadScorer(Scorer):
             [occupancy.requested(name) + value for name, value in zip(columns, incoming, strict=True)]
         )
         self._step = np.array([[demand.get(name, 0)] for name in columns])
-        self._points = self._score(self._used, self._allocatable)
+        self.local = self._points = self._score(self._used, self._allocatable)
         self._copies: dict[int, int] = {}
         self._after_copies: dict[int, Points] = {}
 
     def _score(self, used: Numbers, allocatable: Numbers) -> Points:
         raise NotImplementedError
-
-    def points(self, slots: Numbers) -> Points:
-        return self._points[slots]
 
     def assume(self, slot: int) -> None:
         # Scoring every node with one more copy costs little more than scoring one, and serves them all in turn.

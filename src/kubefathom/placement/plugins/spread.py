@@ -12,7 +12,7 @@ from kubefathom.placement.blockers import Blocker, Plugin, SpreadBlocker, not_sh
 from kubefathom.placement.columns import Mask, Numbers
 from kubefathom.placement.default_spread import default_constraints
 from kubefathom.placement.node_rules import hidden_node_selection, hides_taints
-from kubefathom.placement.plugins.base import Filter, Points, Scorer, Situation, on_every_node
+from kubefathom.placement.plugins.base import Filter, Points, Scorer, Situation, Trait, on_every_node
 from kubefathom.placement.profile import MAX_SCORE
 from kubefathom.placement.queries import Query, meets, with_label_keys
 from kubefathom.wording import counted
@@ -43,6 +43,9 @@ class _Spread:
                 self.on_node[situation.occupancy.slot_of(victim)] -= 1
         self.in_domain = self.column.totals(self.on_node * self.eligible)
 
+    def traits(self) -> list[Trait]:
+        return [self.column.domains(), self.in_domain[self.column.codes], self.eligible]
+
     def selects(self, pod: Pod) -> bool:
         requirements = self.requirements
         return requirements is not None and pod.namespace == self._namespace and meets(requirements, pod.labels)
@@ -57,6 +60,7 @@ def _having_keys(situation: Situation, constraints: Sequence[SpreadConstraint]) 
 
 class SkewFilter(Filter):
     plugin = Plugin.POD_TOPOLOGY_SPREAD
+    may_relent = True
 
     def __init__(self, situation: Situation, index: int, considered: Mask, hidden: Mask) -> None:
         self._index = index
@@ -74,6 +78,11 @@ class SkewFilter(Filter):
         self.unsure = None if self._certain else ~self._unlabelled
         self._judge()
 
+    def traits(self) -> list[Trait]:
+        apart = np.zeros_like(self._spread.on_node)
+        apart[list(self._nominated)] = [slot + 1 for slot in self._nominated]
+        return [*self._spread.traits(), apart]
+
     def _hides_eligibility(self, situation: Situation) -> bool:
         constraint = self._spread.constraint
         if constraint.node_taints_policy == "Honor" and (situation.table.flags(hides_taints) & situation.alive).any():
@@ -84,7 +93,7 @@ class SkewFilter(Filter):
         )
 
     def _lowest(self, in_domain: Numbers) -> int:
-        return 0 if self._too_few_domains else int(in_domain[self._domains].min())
+        return 0 if self._too_few_domains else int(np.minimum.reduce(in_domain[self._domains]))
 
     def _judge(self) -> None:
         spread = self._spread
@@ -92,8 +101,8 @@ class SkewFilter(Filter):
         if not self._certain:
             return
         room = spread.constraint.max_skew - spread.selects_itself
-        self._minimum = self._lowest(spread.in_domain)
-        self.fails = (spread.in_domain > self._minimum + room)[spread.column.codes] | self._unlabelled
+        self.fails = (spread.in_domain > self._lowest(spread.in_domain) + room).take(spread.column.codes)
+        self.fails |= self._unlabelled
         for slot in self._nominated:
             in_domain = self._with_nominees(slot)
             self.fails[slot] |= in_domain[spread.column.codes[slot]] > self._lowest(in_domain) + room
@@ -178,27 +187,38 @@ class SpreadScorer(Scorer):
         self._on_node = [spread.on_node.astype(float) for spread in self._spreads]
         self._all_labelled = [bool(spread.column.present.all()) for spread in self._spreads]
 
+    def traits(self) -> list[Trait]:
+        considered = [] if self._considered is None else [self._considered]
+        return [*considered, *(trait for index in range(len(self._spreads)) for trait in self._traits(index))]
+
+    def _traits(self, index: int) -> list[Trait]:
+        spread = self._spreads[index]
+        if spread.constraint.topology_key == HOSTNAME_LABEL:
+            return [spread.column.present, self._on_node[index]]
+        # Domains are counted among the nodes that are scored, so each needs its own representative.
+        return [spread.column.codes]
+
     def assume(self, slot: int) -> None:
         for spread, on_node in zip(self._spreads, self._on_node, strict=True):
             if spread.counts_copies:
                 on_node[slot] += 1
                 spread.in_domain[spread.column.codes[slot]] += spread.eligible[slot]
 
-    def points(self, slots: Numbers) -> Points | float:
+    def points(self, slots: Numbers, feasible: Mask) -> Points | float:
         if self._considered is None:
-            return self._normalised(slots)
+            return self._normalised(slots, int(np.count_nonzero(feasible)))
         points, scored = np.zeros(len(slots)), self._considered[slots]
         if scored.any():
-            points[scored] = self._normalised(slots[scored])
+            points[scored] = self._normalised(slots[scored], int(np.count_nonzero(feasible & self._considered)))
         return points
 
-    def _normalised(self, slots: Numbers) -> Points | float:
-        raw = self._crowding(0, slots)
+    def _normalised(self, slots: Numbers, nodes: int) -> Points | float:
+        raw = self._crowding(0, slots, nodes)
         for index in range(1, len(self._spreads)):
-            raw += self._crowding(index, slots)
+            raw += self._crowding(index, slots, nodes)
         raw += 0.5
         np.floor(raw, out=raw)
-        lowest, highest = raw.min(), raw.max()
+        lowest, highest = np.minimum.reduce(raw), np.maximum.reduce(raw)
         if not highest:
             return float(MAX_SCORE)
         np.subtract(highest + lowest, raw, out=raw)
@@ -206,12 +226,12 @@ class SpreadScorer(Scorer):
         raw /= highest
         return np.floor(raw, out=raw)
 
-    def _crowding(self, index: int, slots: Numbers) -> Points:
+    def _crowding(self, index: int, slots: Numbers, nodes: int) -> Points:
         spread = self._spreads[index]
         allowance = spread.constraint.max_skew - 1
         if spread.constraint.topology_key == HOSTNAME_LABEL:
             crowding = self._on_node[index][slots]
-            crowding *= math.log(len(slots) + 2)
+            crowding *= math.log(nodes + 2)
             crowding += allowance
             return crowding if self._all_labelled[index] else crowding * spread.column.present[slots]
         codes = spread.column.codes[slots]
