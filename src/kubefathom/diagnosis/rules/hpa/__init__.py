@@ -1,0 +1,1 @@
+"""HorizontalPodAutoscalers that do not scale, and the metrics that they lack."""

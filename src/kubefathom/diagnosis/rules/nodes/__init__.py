@@ -1,0 +1,1 @@
+"""Nodes that cannot run pods. One finding for the node, however many pods suffer."""

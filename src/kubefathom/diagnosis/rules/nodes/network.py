@@ -1,0 +1,131 @@
+"""A node whose pod network was never set up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import DaemonSet, Node
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, network_agents, state_of
+from kubefathom.diagnosis.rules.nodes.facts import condition_evidence, on_node, readiness, replace_node
+from kubefathom.diagnosis.rules.nodes.proxy import proxy_fault
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms.distribution import distribution_of
+from kubefathom.platforms.messages import programs
+from kubefathom.platforms.messages.nodes import NETWORK_NOT_READY
+from kubefathom.results.commands import kubectl, shell
+from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
+from kubefathom.wording import listed
+
+
+@rule("node-network-not-ready")
+def network_not_ready(inquiry: Inquiry, node: Node) -> Cause | None:
+    """A node's pod network (CNI) is not set up.
+
+    The kubelet stays NotReady until a network agent, such as aws-node, Calico, Cilium or Flannel, has written its
+    configuration to `/etc/cni/net.d`. Either none is installed, or its DaemonSet has no working pod on the node.
+
+    Install one, or mend its pod. A toleration for the `not-ready` taint only moves the wait to ContainerCreating.
+    """
+    if not _lacks_network(node):
+        return None
+    ready = readiness(node)
+    condition = ready if node.ready is False else node.status.condition("NetworkUnavailable") or ready
+    evidence = condition_evidence(node, condition)
+    if node.ready and condition.reason == "NoRouteCreated":
+        return Cause(
+            subject=node.ref,
+            summary=f"Node {node.name} has NetworkUnavailable because the cloud's route controller made no route to "
+            f"its pods: {quoted(condition.message, 150)}",
+            evidence=[evidence],
+            fixes=[Fix("Check the route table's quota and the controller manager's permission to create routes.")],
+        )
+    state = "is NotReady" if node.ready is False else "has NetworkUnavailable"
+    return agent_not_serving(inquiry, node, f"Node {node.name} {state}, its CNI plugin not initialized", evidence)
+
+
+def agent_not_serving(
+    inquiry: Inquiry, node: Node, opening: str, evidence: Evidence, agents: Sequence[DaemonSet] = ()
+) -> Cause:
+    """Why no network agent serves the node. `opening` is a clause that says how that shows."""
+    cluster = inquiry.cluster
+    agents = agents or network_agents(cluster)
+    if not agents:
+        return _none_installed(inquiry, node, opening, evidence)
+    pod = agent_pod(cluster, agents, node.name)
+    # The agent reaches the API server through a Service.
+    if pod and not pod.ready and (cause := proxy_fault(inquiry, node)):
+        return cause.through(evidence, lead=f"{opening}.")
+    if cause := agent_fault(inquiry, agents, node):
+        return replace(cause.through(evidence, lead=f"{opening}."), severity=Severity.ERROR)
+    agent = agents[0]
+    if pod is None:
+        known = inquiry.cluster.lists(type(agent), agent.namespace) and agent.desired < len(cluster.all(Node))
+        look = kubectl(agent.namespace, "get", "pods", "-o", "wide", f"--field-selector=spec.nodeName={node.name}")
+        return Cause(
+            subject=node.ref,
+            summary=f"{opening}: the input shows no pod of the network agent {agent.ref} on it.",
+            confidence=Confidence.CONFIRMED if known else Confidence.LIKELY,
+            evidence=[evidence],
+            fixes=[Fix(f"Get a pod of {agent.name} running on the node.", (manual("Look for it.", look),))],
+        )
+    container = pod.spec.containers[0].name if pod.spec.containers else ""
+    complaint = programs.SEVERE.last_in(inquiry.log(pod, container))
+    steps = (
+        manual("Read the agent's log.", kubectl(pod.namespace, "logs", pod.name, "--all-containers")),
+        on_node(node, "look for the plugin's files.", "ls /etc/cni/net.d /opt/cni/bin"),
+        manual("A new pod writes them again.", kubectl(pod.namespace, "delete", "pod", pod.name), about=pod.ref),
+    )
+    return Cause(
+        subject=node.ref,
+        summary=fitted(
+            f"{opening}: {pod.name}, the network agent's pod there, is {state_of(pod)} and has not set it up.",
+            f"It logs: {quoted(complaint.string, 170)}" if complaint else "",
+        ),
+        evidence=[evidence, Evidence(pod.ref, f"is {state_of(pod)}")],
+        fixes=[Fix(f"Mend or restart {pod.name}.", steps, Risk.DISRUPTIVE), replace_node(node)],
+    )
+
+
+def _none_installed(inquiry: Inquiry, node: Node, opening: str, evidence: Evidence) -> Cause:
+    cluster = inquiry.cluster
+    suffering = cluster.derived(_without_network)
+    everywhere = len(suffering) == len(cluster.all(Node))
+    seen = inquiry.sees(DaemonSet, "kube-system")
+    distribution = distribution_of(cluster)
+    if distribution.platform == "eks":
+        name = distribution.cluster_name or "CLUSTER_NAME"
+        step = manual("Add it.", shell("aws", "eks", "create-addon", "--cluster-name", name, "--addon-name", "vpc-cni"))
+    else:
+        step = manual("Apply the manifest of Calico, Cilium or Flannel, with a range that matches the pod CIDR.")
+    if everywhere:
+        why = "no pod network add-on is installed" if seen else "the input shows no pod network add-on"
+        why += ". No DaemonSet runs a CNI plugin such as aws-node, Calico, Cilium or Flannel."
+        fixes = [Fix("Install a CNI network plugin.", (step,))]
+    else:
+        why = "no network agent has written its configuration to /etc/cni/net.d there."
+        look = kubectl(None, "get", "pods", "-A", "-o", "wide", f"--field-selector=spec.nodeName={node.name}")
+        fixes = [Fix("Get the CNI plugin's pod running on the node.", (manual("Look for it.", look),))]
+    others = [other.name for other in suffering[:5] if other is not node] if everywhere else []
+    return Cause(
+        subject=(suffering[0] if everywhere else node).ref,
+        summary=fitted(f"{opening}: {why}", f"The same holds for {listed(others, 2)}." if others else ""),
+        confidence=Confidence.CONFIRMED if seen else Confidence.LIKELY,
+        evidence=[evidence],
+        fixes=fixes,
+        ruled_out=["Tolerating the not-ready taint: the pod would then wait in ContainerCreating."],
+    )
+
+
+def _lacks_network(node: Node) -> bool:
+    if node.ready is False:
+        return NETWORK_NOT_READY.search(readiness(node).message) is not None
+    return node.status.holds("NetworkUnavailable")
+
+
+def _without_network(cluster: Cluster) -> list[Node]:
+    return [node for node in cluster.all(Node) if _lacks_network(node)]

@@ -1,0 +1,147 @@
+"""Nodes that are short of disk, memory or process IDs, and the pods that they evict."""
+
+from dataclasses import dataclass
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.model import Node, Pod, Workload
+from kubefathom.cluster.owners import template_of, workload_of
+from kubefathom.cluster.quantity import amount, format_amount
+from kubefathom.cluster.requests import pod_limits
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import EARLY, link, rule
+from kubefathom.diagnosis.rules.nodes.facts import condition_evidence, event_evidence, lasting, on_node, replace_node
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import PodSymptom, Sign
+from kubefathom.diagnosis.symptoms.nodes import PRESSURES, bad_conditions
+from kubefathom.platforms.messages.nodes import EVICTED_FOR_NODE, EVICTED_USAGE
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Evidence, Fix, Risk
+from kubefathom.wording import counted, listed
+
+_RESOURCES = {"DiskPressure": "ephemeral-storage", "OutOfDisk": "ephemeral-storage", "MemoryPressure": "memory"}
+_SHORT_OF = {"ephemeral-storage": "disk space (ephemeral storage)", "memory": "memory", "": "process IDs"}
+_COLLECTION_FAILURES = ("ImageGCFailed", "FreeDiskSpaceFailed")
+_HOG_SHARE = 0.1
+"""A container is blamed only once it used this much of the node."""
+
+
+@dataclass(frozen=True)
+class _Hog:
+    pod: Pod
+    workload: Workload | Pod
+    container: str
+    used: int
+    request: int
+
+
+@link(Sign.POD_FAILED, order=EARLY)
+def evicted_by_pressure(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    for pod in symptom.pods:
+        node = inquiry.cluster.node(pod.spec.node_name)
+        for_node = EVICTED_FOR_NODE.search(pod.status.message) or (
+            pod.status.reason == "Evicted" and not pod.status.message
+        )
+        if node and for_node and any(map(node.status.holds, PRESSURES)) and (cause := inquiry.cause_of(node)):
+            return cause.through(Evidence(pod.ref, f"was evicted from {node.name}"))
+    return None
+
+
+@rule("node-under-pressure")
+def node_under_pressure(inquiry: Inquiry, node: Node) -> Cause | None:
+    """A node is short of disk space, memory or process IDs.
+
+    Its kubelet evicts pods, those furthest above their requests first, and a taint keeps new ones away. The pod that
+    was evicted is not always the one that filled the node: the finding names the largest user on record.
+
+    Free the resource, then bound its users with requests and limits. The condition clears 5 minutes later.
+    """
+    cluster = inquiry.cluster
+    conditions = [condition for condition in bad_conditions(node) if condition.type in PRESSURES]
+    if not conditions:
+        return None
+    resource = _RESOURCES.get(conditions[0].type, "")
+    evicted = cluster.derived(_evicted_by_node).get(node.name, [])
+    hog = _largest_user(cluster, node, evicted, resource)
+    unbounded = _unbounded(cluster, node) if resource == "memory" else []
+    capacity = amount(resource, node.status.capacity.get(resource))
+    size = f", of which it has {_rounded(capacity)}" if capacity else ""
+    effect = f"has evicted {counted(len(evicted), 'pod')}" if evicted else "evicts pods"
+    uncollected = event_evidence(cluster, node, *_COLLECTION_FAILURES) if resource == "ephemeral-storage" else []
+    return Cause(
+        subject=node.ref,
+        summary=fitted(
+            f"Node {node.name} has had {listed(each.type for each in conditions)}{lasting(cluster, conditions[0])}: "
+            f"it is low on {_SHORT_OF[resource]}{size}, so the kubelet {effect} and its taint keeps new ones off.",
+            f"Container {hog.container} of {hog.workload.ref} was using {_rounded(hog.used)} with "
+            f"{f'a request of {_rounded(hog.request)}' if hog.request else 'no request'}"
+            f"{'' if pod_limits(hog.pod.spec).get(resource) else ' and no limit'}."
+            if hog
+            else "",
+            f"With no memory limit there: {listed(unbounded, 2)}." if unbounded and not hog else "",
+            "Image garbage collection cannot free enough." if uncollected else "",
+        ),
+        evidence=[
+            *(condition_evidence(node, condition) for condition in conditions),
+            *uncollected,
+            *event_evidence(cluster, node, "EvictionThresholdMet", "SystemOOM"),
+            *([Evidence(hog.pod.ref, hog.pod.status.message.strip())] if hog else []),
+        ],
+        fixes=[*([_bound(hog, resource)] if hog else []), _relief(node, resource), replace_node(node)],
+        ruled_out=["Removing or tolerating the taint: the kubelet rejects or evicts the pods all the same."],
+    )
+
+
+def _evicted_by_node(cluster: Cluster) -> dict[str, list[Pod]]:
+    evicted = (pod for pod in cluster.all(Pod) if pod.status.reason == "Evicted")
+    return grouped((pod for pod in evicted if EVICTED_FOR_NODE.search(pod.status.message)), lambda p: p.spec.node_name)
+
+
+def _largest_user(cluster: Cluster, node: Node, evicted: list[Pod], resource: str) -> _Hog | None:
+    users = [
+        _Hog(
+            pod,
+            workload_of(cluster, pod),
+            match["container"],
+            amount(resource, match["used"]),
+            amount(resource, match["request"]),
+        )
+        for pod in evicted
+        if resource and resource in pod.status.message
+        for match in EVICTED_USAGE.each(pod.status.message.split(". "))
+    ]
+    hog = max(users, key=lambda user: user.used, default=None)
+    return hog if hog and hog.used >= _HOG_SHARE * amount(resource, node.status.capacity.get(resource)) else None
+
+
+def _unbounded(cluster: Cluster, node: Node) -> list[str]:
+    pods = (pod for pod in cluster.pods_on(node.name) if pod.namespace != "kube-system" and pod.origin.form == "server")
+    owners = (workload_of(cluster, pod) for pod in pods if not pod_limits(pod.spec).get("memory"))
+    return [str(owner.ref) for owner in dict.fromkeys(owners)]
+
+
+def _rounded(size: int) -> str:
+    return f"{size / 2**30:.1f}Gi".replace(".0Gi", "Gi") if size >= 2**30 else format_amount("memory", size)
+
+
+def _bound(hog: _Hog, resource: str) -> Fix:
+    where = "" if template_of(hog.workload).spec.container(hog.container) else " where it is defined"
+    detail = f"Set resources.requests and limits for {resource} on container {hog.container}{where}."
+    step = manual(detail, kubectl_on(hog.workload.ref, "edit"), about=hog.workload.ref)
+    return Fix(f"Give {hog.workload.ref} a request and a limit for {resource}.", (step,), Risk.DISRUPTIVE)
+
+
+def _relief(node: Node, resource: str) -> Fix:
+    if resource == "ephemeral-storage":
+        usage = "df -h; df -i; sudo du -xsh /var/lib/containerd /var/lib/kubelet/pods/* /var/log/pods/*"
+        steps = (
+            on_node(node, "see what fills the disk.", usage),
+            on_node(node, "remove unused images.", "sudo crictl rmi --prune"),
+        )
+        return Fix("Free disk space on the node, or give it a larger root volume.", steps)
+    if resource == "memory":
+        top = manual("See who uses it.", kubectl(None, "top", "pods", "-A", "--sort-by=memory"))
+        return Fix("Set memory requests and limits that match real use, or use larger nodes.", (top,))
+    threads = on_node(node, "see who holds them.", "ps -eo nlwp,pid,comm --sort=-nlwp | head")
+    return Fix("Stop the pod that leaks processes, and set the kubelet's podPidsLimit.", (threads,))

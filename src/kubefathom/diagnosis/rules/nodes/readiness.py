@@ -1,0 +1,241 @@
+"""Why a node is not Ready."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Node
+from kubefathom.cluster.times import EPOCH, parse_time
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import FIRST, link, rule
+from kubefathom.diagnosis.rules.nodes.facts import (
+    condition_evidence,
+    event_evidence,
+    lasting,
+    on_node,
+    readiness,
+    replace_node,
+)
+from kubefathom.diagnosis.rules.nodes.network import network_not_ready
+from kubefathom.diagnosis.rules.nodes.pressure import node_under_pressure
+from kubefathom.diagnosis.rules.nodes.stranded import release_fix, stranded_on
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
+from kubefathom.diagnosis.symptoms.nodes import bad_conditions, has_just_joined
+from kubefathom.diagnosis.symptoms.pods import older_than
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms.ebs import instance_id
+from kubefathom.platforms.messages import nodes as messages
+from kubefathom.results.commands import kubectl_on, shell
+from kubefathom.results.findings import Confidence, Fix, Risk, Severity
+
+LEAVING_GRACE = timedelta(minutes=15)
+_LEAVING_TAINTS = (
+    "ToBeDeletedByClusterAutoscaler",
+    "karpenter.sh/disrupt",
+    "aws-node-termination-handler/",
+    "cloud.google.com/impending-node-termination",
+)
+_SHUT_DOWN_TAINT = "node.cloudprovider.kubernetes.io/shutdown"
+_MEMORY_EVENTS = ("SystemOOM", "OOMKilling", "NodeHasInsufficientMemory")
+_KUBELET_LOG = "systemctl status kubelet; journalctl -u kubelet -n 100"
+
+
+@link(Sign.NODE_UNHEALTHY)
+def node_fault(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
+    node = symptom.subject
+    assert isinstance(node, Node)
+    cause = next(filter(None, _accounts(inquiry, node)), None)
+    # A fault that lies with another object, such as a network agent that crashes, will not pass with time.
+    if cause is None or cause.subject.kind == "Node":
+        return node_in_transition(inquiry, node, cause) or cause
+    return cause
+
+
+@link(Sign.ON_DOWN_NODE, order=FIRST)
+def on_down_node(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    node = inquiry.cluster.node(symptom.pod.spec.node_name)
+    return inquiry.cause_of(node) if node else None
+
+
+def _accounts(inquiry: Inquiry, node: Node) -> Iterator[Cause | None]:
+    for explain in (kubelet_silent, runtime_down, network_not_ready, node_under_pressure, node_reports_fault):
+        yield explain(inquiry, node)
+
+
+def is_leaving(node: Node) -> bool:
+    return node.terminating or any(taint.key.startswith(_LEAVING_TAINTS) for taint in node.spec.taints)
+
+
+@rule("node-in-transition")
+def node_in_transition(inquiry: Inquiry, node: Node, otherwise: Cause | None) -> Cause | None:
+    """A node is not Ready because it is joining or being removed. This is no fault.
+
+    A new node is NotReady until its runtime and network agent have started, and a node that an autoscaler removes
+    stops reporting before its object is deleted. It becomes a fault after 5 minutes of joining or 15 of leaving.
+    """
+    cluster, ready = inquiry.cluster, readiness(node)
+    if is_leaving(node) and not older_than(cluster, ready.last_transition_time, LEAVING_GRACE):
+        summary = f"Node {node.name} is being removed, and goes NotReady as its machine shuts down."
+    elif has_just_joined(cluster, node) and _never_served(node):
+        summary = fitted(
+            f"Node {node.name} joined moments ago and may still be starting.", otherwise.summary if otherwise else ""
+        )
+    else:
+        return None
+    wait = Fix("Wait a few minutes.", (manual("Watch it.", kubectl_on(node.ref, "get", "--watch")),))
+    return Cause(
+        subject=node.ref,
+        summary=summary,
+        severity=Severity.INFO,
+        evidence=[condition_evidence(node, ready)],
+        fixes=[wait, *(otherwise.fixes if otherwise and not is_leaving(node) else ())],
+    )
+
+
+def _never_served(node: Node) -> bool:
+    ready = readiness(node)
+    if ready.status == "True":
+        return all(condition.type == "NetworkUnavailable" for condition in bad_conditions(node))
+    return ready.status == "False" or ready.reason == "NodeStatusNeverUpdated"
+
+
+@rule("node-kubelet-silent")
+def kubelet_silent(inquiry: Inquiry, node: Node) -> Cause | None:
+    """A node's kubelet has stopped reporting.
+
+    The machine is off or cut off, or the kubelet has stopped or can no longer authenticate. After 5 minutes its pods
+    are deleted, but stay Terminating, because only that kubelet can confirm their end. They keep their volumes, and
+    a StatefulSet does not replace them.
+
+    Bring the kubelet back. If the machine is lost, power it off first, and only then taint the node
+    `node.kubernetes.io/out-of-service` or delete it.
+    """
+    cluster, ready = inquiry.cluster, readiness(node)
+    if ready.status != "Unknown":
+        return None
+    stranded = stranded_on(inquiry, node)
+    last_seen = f" at {ready.last_heartbeat_time}" if ready.last_heartbeat_time and not stranded else ""
+    steps = [on_node(node, "see whether the kubelet runs, and what stops it.", _KUBELET_LOG)]
+    if instance := instance_id(node):
+        status = shell("aws", "ec2", "describe-instance-status", "--include-all-instances", "--instance-ids", instance)
+        steps.insert(0, manual("See whether the instance runs. Reboot it if it fails its checks.", status))
+    steps.append(on_node(node, "restart the kubelet once the cause is mended.", "sudo systemctl restart kubelet"))
+    return Cause(
+        subject=node.ref,
+        summary=fitted(
+            f"Node {node.name} has been NotReady{lasting(cluster, ready)}: its kubelet stopped posting status"
+            f"{last_seen}.",
+            stranded[0].sentence if stranded else "",
+            _why_silent(cluster, node),
+            "Pods there cannot be started, stopped or trusted to serve.",
+        ),
+        evidence=[
+            condition_evidence(node, ready),
+            *(held.evidence for held in stranded[:3]),
+            *event_evidence(cluster, node, "Rebooted", *_MEMORY_EVENTS),
+        ],
+        affected=[held.workload for held in stranded],
+        fixes=[Fix("Recover the node: bring its machine and kubelet back.", tuple(steps)), release_fix(cluster, node)],
+        ruled_out=[
+            "Force-deleting its pods or removing a VolumeAttachment's finalizer while the machine may still run: "
+            "the old copy can go on writing.",
+            *(["Restarting the waiting pod: the next one waits for the same volume."] if stranded else []),
+        ],
+    )
+
+
+def _why_silent(cluster: Cluster, node: Node) -> str:
+    if any(taint.key == _SHUT_DOWN_TAINT for taint in node.spec.taints):
+        return "The cloud provider reports the machine as shut down."
+    if cluster.events(node, *_MEMORY_EVENTS):
+        return "It ran out of memory before that, which can starve the kubelet."
+    together = cluster.derived(_silences)[_silence_began(node)]
+    if together > 1:
+        return f"{together:,} nodes fell silent together: suspect the network, a zone or expired certificates."
+    return "The machine is down or unreachable, or the kubelet has stopped."
+
+
+def _silence_began(node: Node) -> int:
+    """To within two minutes."""
+    return int((parse_time(readiness(node).last_transition_time) or EPOCH).timestamp()) // 120
+
+
+def _silences(cluster: Cluster) -> Counter[int]:
+    silent = (node for node in cluster.all(Node) if readiness(node).status == "Unknown")
+    return Counter(filter(None, map(_silence_began, silent)))
+
+
+@rule("node-runtime-down")
+def runtime_down(inquiry: Inquiry, node: Node) -> Cause | None:
+    """A node's container runtime is down or hangs.
+
+    The kubelet still reports, but cannot list, start or stop containers. `PLEG is not healthy` means the same: the
+    runtime has not answered for 3 minutes. A full disk, a bad configuration file and an overloaded machine are the
+    usual reasons. Read the runtime's log, then restart it.
+    """
+    cluster, ready = inquiry.cluster, readiness(node)
+    down = messages.RUNTIME_DOWN.search(ready.message)
+    if node.ready is not False or not (down or messages.PLEG_UNHEALTHY.search(ready.message)):
+        return None
+    written = node.status.node_info.container_runtime_version.partition(":")[0]
+    runtime = written if written in ("docker", "cri-o") else "containerd"
+    unit = runtime.replace("-", "")
+    state = "is down" if down else "hangs (PLEG is not healthy)"
+    stranded = stranded_on(inquiry, node)
+    steps = (
+        on_node(node, "read why it stopped, and check the disk.", f"journalctl -u {unit} -n 100; df -h"),
+        on_node(node, "restart it. The kubelet reconnects by itself.", f"sudo systemctl restart {unit}"),
+    )
+    return Cause(
+        subject=node.ref,
+        summary=fitted(
+            f"Node {node.name} has been NotReady{lasting(cluster, ready)} because its container runtime, {runtime}, "
+            f"{state}. The kubelet still reports, but cannot start or stop containers.",
+            stranded[0].sentence if stranded else "",
+            *(f"The node also reports {condition.type}." for condition in bad_conditions(node)[:1]),
+        ),
+        evidence=[
+            condition_evidence(node, ready),
+            *event_evidence(cluster, node, "ContainerGCFailed", "ImageGCFailed"),
+        ],
+        fixes=[Fix(f"Restart {runtime} on the node.", steps, Risk.DISRUPTIVE), replace_node(node)],
+        ruled_out=["The network or a dead machine: the kubelet's reports still arrive."],
+    )
+
+
+@rule("node-not-ready")
+def node_reports_fault(inquiry: Inquiry, node: Node) -> Cause | None:
+    """A node is not Ready, or reports a fault, for a reason of its own.
+
+    The finding quotes the condition. Where the input holds only a table of nodes, `kubectl describe node` shows
+    the reason. The kubelet's log on the node has the rest.
+    """
+    cluster = inquiry.cluster
+    condition = readiness(node) if node.ready is False else next(iter(bad_conditions(node)), None)
+    if condition is None:
+        return None
+    state = "has been NotReady" if node.ready is False else f"has reported {condition.type}"
+    said = condition.message or condition.reason
+    why = f": {quoted(said, 200).rstrip('.')}." if said else ", and the input does not show why."
+    stranded = stranded_on(inquiry, node) if node.ready is False else []
+    steps = (
+        manual("Read its conditions and events.", kubectl_on(node.ref, "describe")),
+        on_node(node, "read the kubelet's log.", _KUBELET_LOG),
+    )
+    cause = Cause(
+        subject=node.ref,
+        summary=fitted(
+            f"Node {node.name} {state}{lasting(cluster, condition)}{why}", *(held.sentence for held in stranded[:1])
+        ),
+        confidence=Confidence.CONFIRMED if said else Confidence.LIKELY,
+        evidence=[condition_evidence(node, condition)],
+        fixes=[Fix("Mend the node.", steps), release_fix(cluster, node) if stranded else replace_node(node)],
+    )
+    shutting_down = messages.SHUTTING_DOWN.search(said)
+    is_passing = shutting_down and not older_than(cluster, condition.last_transition_time, LEAVING_GRACE)
+    return replace(cause, severity=Severity.INFO) if is_passing else cause

@@ -1,0 +1,1 @@
+"""Pods whose sandbox, the network namespace that their containers share, cannot be made."""

@@ -1,0 +1,135 @@
+"""Sandbox failures other than a lack of addresses."""
+
+from collections.abc import Iterator
+
+from kubefathom.cluster.model import DaemonSet
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import LATE, rule
+from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, network_agents
+from kubefathom.diagnosis.rules.nodes.facts import replace_node
+from kubefathom.diagnosis.rules.nodes.proxy import proxy_fault
+from kubefathom.diagnosis.rules.pod_network.failure import SandboxFailure, sandbox_failure
+from kubefathom.diagnosis.symptom import PodSymptom, Sign
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms.messages import pod_network as messages
+from kubefathom.platforms.messages.nodes import API_SERVICE_TIMED_OUT, NETWORK_NOT_READY
+from kubefathom.results.commands import kubectl, kubectl_on, shell
+from kubefathom.results.findings import Confidence, Fix, Risk
+
+
+@rule("network-plugin-failing", Sign.STUCK_CREATING)
+def network_plugin_failing(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """A node's CNI plugin cannot set up a pod's network.
+
+    The runtime calls whichever plugin comes first in `/etc/cni/net.d`, and that plugin relies on its agent's pod on
+    the node. The agent may be down, its token may have expired, or the file may be left over from an add-on that
+    was removed.
+
+    Mend or restart the agent's pod, or remove the leftover file. The kubelet retries by itself.
+    """
+    failure = sandbox_failure(inquiry, symptom)
+    if failure is None or (symptom.quiet and failure.attempts < 2):
+        return None
+    lead = f"Pods on {failure.where} get no network."
+    node = failure.node
+    if node and failure.said(API_SERVICE_TIMED_OUT) and (cause := proxy_fault(inquiry, node)):
+        return cause.through(failure.evidence)
+    named = failure.said(messages.PLUGIN_NAMED)
+    plugin = named["plugin"].lower().replace("aws-cni", "aws-node") if named else ""
+    agents = [agent for agent in network_agents(inquiry.cluster) if _provides(agent, plugin)]
+    absent = failure.said(messages.AGENT_ABSENT) or failure.said(NETWORK_NOT_READY)
+    if node and (absent or named) and (cause := agent_fault(inquiry, agents, node)):
+        return cause.through(failure.evidence, lead=lead)
+    account = next(_accounts(inquiry, failure, plugin, agents, absent=bool(absent)), None)
+    if account is None:
+        return None
+    why, fix = account
+    return Cause(subject=failure.subject, summary=f"{lead} {why}", evidence=[failure.evidence], fixes=[fix])
+
+
+def _provides(agent: DaemonSet, plugin: str) -> bool:
+    return any(plugin in name for name in (agent.name, *(each.image for each in agent.template.spec.containers)))
+
+
+def _accounts(
+    inquiry: Inquiry, failure: SandboxFailure, plugin: str, agents: list[DaemonSet], *, absent: bool
+) -> Iterator[tuple[str, Fix]]:
+    name = f"The {plugin} CNI plugin" if plugin else "The CNI plugin"
+    pod = agent_pod(inquiry.cluster, agents, failure.pod.spec.node_name)
+    command = kubectl_on(pod.ref, "delete") if pod else kubectl(None, "get", "daemonsets", "-A")
+    restart = Fix(
+        f"Restart the network agent's pod{f' {pod.name}' if pod else ''} on the node.",
+        (manual("A new pod writes the plugin's files again.", command),),
+        Risk.DISRUPTIVE,
+    )
+    if match := failure.said(messages.BRIDGE_STALE):
+        remove = manual("On the node. Then restart its pods.", shell("sudo", "ip", "link", "delete", match["bridge"]))
+        yield (
+            f"Bridge {match['bridge']} still has an address from an earlier pod CIDR, not the node's {match['range']}, "
+            "as after a node is reset and joined again.",
+            Fix(f"Delete the stale bridge {match['bridge']}: the plugin makes it anew.", (remove,), Risk.DISRUPTIVE),
+        )
+    if match := failure.said(messages.BINARY_MISSING):
+        yield (
+            f"The CNI binary {match['plugin']} is missing from {match['path']}.",
+            Fix(f"Install the CNI plugins in {match['path']}, or point the runtime's bin_dir to where they are."),
+        )
+    if plugin and not agents and (network_agents(inquiry.cluster) or inquiry.sees(DaemonSet)):
+        look = manual(f"On the node, remove the file for {plugin} and restart the runtime.", "ls /etc/cni/net.d")
+        yield (
+            f"The runtime still calls the {plugin} CNI plugin, from a leftover file in /etc/cni/net.d, but no "
+            f"DaemonSet runs {plugin}.",
+            Fix(f"Remove the leftover configuration, or install {plugin} again.", (look,), Risk.DISRUPTIVE),
+        )
+    if failure.said(messages.TOKEN_REJECTED):
+        yield f"{name} is Unauthorized at the API server: the token that its agent wrote there has expired.", restart
+    if absent:
+        yield f"{name} needs its agent, which has not set the node up: {quoted(failure.detail, 170)}", restart
+
+
+@rule("pod-sandbox-failing", Sign.STUCK_CREATING, order=LATE)
+def pod_sandbox_failing(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """The container runtime cannot create a pod's sandbox.
+
+    Before any container starts, the runtime starts a small pause container that holds the pod's namespaces. That
+    needs the pause image, the pod's runtime handler, and a little memory, disk and process room on the node.
+    """
+    failure = sandbox_failure(inquiry, symptom)
+    if failure is None:
+        return None
+    subject, where, confidence = failure.subject, failure.where, Confidence.CONFIRMED
+    if match := failure.said(messages.SANDBOX_IMAGE):
+        why = f"The runtime on {where} cannot pull its sandbox (pause) image {match['image']}, so no pod starts there."
+        fixes = [Fix("Let the node reach that registry, or set the runtime's sandbox_image to a mirror.")]
+    elif match := failure.said(messages.NO_HANDLER):
+        subject, runtime_class = symptom.subject.ref, failure.pod.spec.runtime_class_name
+        why = (
+            f"{subject} asks for RuntimeClass {runtime_class or 'unknown'}, but the container runtime on {where} has "
+            f"no handler {match['handler'] or match['crio']} configured."
+        )
+        fixes = [Fix("Configure the handler on the node, or give the RuntimeClass a scheduling.nodeSelector.")]
+    elif failure.said(messages.SANDBOX_OUT_OF_MEMORY):
+        subject = symptom.subject.ref
+        limits = (container.resources.limits.get("memory") for container in failure.pod.spec.all_containers)
+        written = ", ".join(str(limit) for limit in limits if limit)
+        why = f"The memory limit of {subject} ({written or 'not shown'}) is too low even to start its sandbox."
+        why += " The suffix m means thousandths of a byte; Mi was probably meant." if "m" in written else ""
+        fixes = [Fix("Raise the memory limit, written in Mi.", (manual("Edit it.", kubectl_on(subject, "edit")),))]
+    elif symptom.quiet:
+        return None
+    elif match := failure.said(messages.NODE_EXHAUSTED):
+        if failure.node and (cause := inquiry.cause_of(failure.node)):
+            return cause.through(failure.evidence)
+        why = f"No pod sandbox can be made on {where}, which has run out of a resource: {quoted(failure.detail, 200)}"
+        look = manual("On the node, check disk, inodes and limits.", "df -h; df -i; sysctl fs.inotify kernel.pid_max")
+        fixes = [
+            Fix("Free that resource on the node.", (look,)),
+            *([replace_node(failure.node)] if failure.node else []),
+        ]
+    else:
+        why = f"The runtime on {where} cannot create the pod's sandbox: {quoted(failure.detail, 260)}"
+        confidence = Confidence.LIKELY
+        fixes = [Fix("Read the runtime's log.", (manual("On the node.", "journalctl -u containerd -n 100"),))]
+    return Cause(subject=subject, summary=why, confidence=confidence, evidence=[failure.evidence], fixes=fixes)

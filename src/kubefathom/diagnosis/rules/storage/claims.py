@@ -1,0 +1,176 @@
+"""Ties a Pending claim and the pods that wait for it to one cause."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from kubefathom.cluster.model import Document, PersistentVolumeClaim, Pod, StatefulSet, Workload
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import create, delete, items, manual, nested, patch_template
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import EARLY, link, rule
+from kubefathom.diagnosis.rules.admission.quota import kept_out
+from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod
+from kubefathom.diagnosis.rules.storage.classes import class_missing, no_default_class
+from kubefathom.diagnosis.rules.storage.provisioning import (
+    access_mode_unsupported,
+    driver_fault,
+    provisioner_silent,
+    provisioning_failed,
+)
+from kubefathom.diagnosis.rules.storage.request import Request
+from kubefathom.diagnosis.rules.storage.static import no_volume_to_bind, volume_does_not_match
+from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
+from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
+from kubefathom.diagnosis.symptoms.claims import PROVISIONING_GRACE, pods_using
+from kubefathom.diagnosis.symptoms.pods import older_than
+from kubefathom.platforms.messages import storage as messages
+from kubefathom.results.commands import kubectl
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+from kubefathom.wording import listed, near_miss
+
+IN_THE_SPEC: tuple[Callable[[Request], Cause | None], ...] = (
+    volume_does_not_match,
+    class_missing,
+    no_default_class,
+    no_volume_to_bind,
+    access_mode_unsupported,
+)
+"""Faults that show before anything has been tried, the most specific first."""
+_ONCE_TRIED = (driver_fault, provisioning_failed, provisioner_silent)
+
+
+def claim_fault(inquiry: Inquiry, claim: PersistentVolumeClaim) -> Cause | None:
+    """What is wrong with an unbound claim itself, whatever its pods suffer from."""
+    request = Request(inquiry, claim)
+    rules = IN_THE_SPEC if request.awaits_consumer else (*IN_THE_SPEC, *_ONCE_TRIED)
+    return next(filter(None, (explain(request) for explain in rules)), None)
+
+
+@link(Sign.CLAIM_PENDING)
+def claim_pending(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
+    claim = symptom.subject
+    assert isinstance(claim, PersistentVolumeClaim)
+    pods = pods_using(inquiry.cluster, claim)
+    # The pod's rules look at its claims too, and know more: on Fargate no driver would help.
+    if waiting := next((pod for pod in pods if not pod.spec.node_name), None):
+        if cause := cause_for_pod(inquiry, waiting):
+            return cause
+    if pods or not inquiry.cluster.lists(Pod, claim.namespace) or inquiry.focus.names(claim.ref):
+        return claim_fault(inquiry, claim)
+    cause = None if Request(inquiry, claim).awaits_consumer else claim_fault(inquiry, claim)
+    return cause and replace(cause, severity=Severity.WARNING)
+
+
+@link(Sign.UNSCHEDULED, Sign.STUCK_CREATING, order=EARLY)
+def waits_for_claim(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    return next(filter(None, _claim_causes(inquiry, symptom)), None)
+
+
+def _claim_causes(inquiry: Inquiry, symptom: PodSymptom) -> Iterator[Cause | None]:
+    pod, cluster = symptom.pod, inquiry.cluster
+    said = scheduler_messages(cluster, pod)[:1] or [event.message for event in cluster.events(pod, "FailedMount")]
+    reported = messages.CLAIM_NOT_FOUND.first(said)
+    names = list(dict.fromkeys(pod.claim_names.values())) or ([reported["claim"]] if reported else [])
+    if not names and messages.UNBOUND_CLAIMS.first(said):
+        pending = cluster.all(PersistentVolumeClaim, pod.namespace)
+        names = [claim.name for claim in pending if claim.status.phase == "Pending"]
+    for name in names:
+        claim = inquiry.get(PersistentVolumeClaim, pod.namespace, name)
+        waits = Evidence(pod.ref, f"waits for claim {name}")
+        if claim is None:
+            told = reported is not None and reported["claim"] == name
+            if not _is_made_for(symptom, name) or (told and not symptom.quiet):
+                if told or inquiry.lacks(PersistentVolumeClaim, pod.namespace, name):
+                    yield claim_missing(inquiry, symptom.subject, name, scheduler_evidence(cluster, pod), symptom.pods)
+        elif claim.terminating:
+            yield inquiry.cause_of(claim)
+        elif claim.is_manifest and not pod.is_manifest and not messages.UNBOUND_CLAIMS.first(said):
+            continue
+        elif claim.status.phase in ("Pending", "Lost") or claim.is_manifest:
+            cause = claim_fault(inquiry, claim) if not pod.is_manifest else foreseen_fault(Request(inquiry, claim))
+            yield cause and cause.through(waits)
+    if messages.UNBOUND_CLAIMS.first(said):
+        yield claim_unbound(inquiry, symptom, names)
+
+
+def foreseen_fault(request: Request) -> Cause | None:
+    """What would keep a claim unbound once a pod needs it."""
+    return next(filter(None, (explain(request) for explain in (*IN_THE_SPEC, driver_fault))), None)
+
+
+def _is_made_for(symptom: PodSymptom, name: str) -> bool:
+    """Whether a controller creates the claim along with the pod."""
+    return name.endswith(f"-{symptom.pod.name}") or name.startswith(f"{symptom.pod.name}-")
+
+
+@rule("claim-missing")
+def claim_missing(
+    inquiry: Inquiry, workload: Workload | Pod, name: str, evidence: list[Evidence], stuck: tuple[Pod, ...] = ()
+) -> Cause | None:
+    """A pod mounts a PersistentVolumeClaim that does not exist.
+
+    The name is misspelt, the claim was never applied, or it is in another namespace: a pod can use only claims of
+    its own. Correct `claimName` or create the claim, and the scheduler tries again by itself.
+    """
+    namespace = workload.namespace
+    if root := kept_out(inquiry, PersistentVolumeClaim, namespace, name):
+        return root.through(*evidence)
+    claims = inquiry.cluster.all(PersistentVolumeClaim)
+    meant = near_miss(name, (claim.name for claim in claims if claim.namespace == namespace), cutoff=0.7)
+    elsewhere = [claim.namespace for claim in claims if claim.name == name]
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    document = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name, "namespace": namespace}}
+    fixes = [
+        Fix(f"Create claim {name} in {namespace}.", (create(document | {"spec": spec}, "Set the size that it needs."),))
+    ]
+    note = f" It exists in {listed(elsewhere)}, but claims do not cross namespaces." if elsewhere else ""
+    if isinstance(workload, StatefulSet) and stuck and name.endswith(f"-{stuck[0].name}"):
+        fixes = [Fix("Delete the pod: the StatefulSet then creates it and its claim anew.", (delete(stuck[0].ref),))]
+    elif meant and not elsewhere:
+
+        def rename(template: Document) -> None:
+            for volume in items(nested(template, "spec"), "volumes"):
+                if (volume.get("persistentVolumeClaim") or {}).get("claimName") == name:
+                    volume["persistentVolumeClaim"]["claimName"] = meant
+
+        note = f" The namespace has {meant}, which is probably meant."
+        fixes.insert(0, Fix(f"Set claimName to {meant}.", patch_template(workload, rename, stuck=stuck)))
+    return Cause(
+        subject=PersistentVolumeClaim.ref_to(namespace, name),
+        summary=f"{workload.ref} mounts PersistentVolumeClaim {name}, which does not exist in namespace {namespace}.{note}",
+        evidence=evidence or [Evidence(workload.ref, f"has a volume with claimName {name}")],
+        fixes=fixes,
+    )
+
+
+@rule("claim-unbound")
+def claim_unbound(inquiry: Inquiry, symptom: PodSymptom, names: list[str]) -> Cause | None:
+    """A pod waits for a claim that is not bound, and the input does not show why.
+
+    Add `kubectl describe pvc` and `kubectl get storageclasses,pv`. The usual reasons are no default StorageClass,
+    a class that does not exist, a CSI driver that is not installed, and a hand-made volume that does not match.
+    """
+    cluster, pod = inquiry.cluster, symptom.pod
+    claims = [cluster.get(PersistentVolumeClaim, pod.namespace, name) for name in names]
+    unbound = [name for name, claim in zip(names, claims, strict=True) if not claim or claim.status.phase != "Bound"]
+    if names and not unbound:
+        return None
+    look = (
+        manual("Read the claim's events.", kubectl(pod.namespace, "describe", "pvc", *unbound)),
+        manual("Look for a default class, or a volume that fits.", kubectl(None, "get", "storageclasses,pv")),
+    )
+    waited = older_than(cluster, pod.metadata.creation_timestamp, PROVISIONING_GRACE)
+    return Cause(
+        subject=symptom.subject.ref,
+        summary=f"{symptom.subject.ref} waits for {f'claim {listed(unbound)}' if unbound else 'a claim'} to be bound. "
+        + (
+            "Usually there is no default StorageClass, the class or its driver is missing, or no PersistentVolume "
+            "matches."
+            if waited
+            else "Its volume is probably still being made."
+        ),
+        confidence=Confidence.POSSIBLE,
+        severity=Severity.ERROR if waited else Severity.INFO,
+        evidence=scheduler_evidence(cluster, pod),
+        fixes=[Fix("Find out why the claim is Pending.", look)],
+    )

@@ -1,0 +1,218 @@
+"""Claims whose StorageClass is missing, and clusters with no default class or several."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kubefathom.cluster.model import (
+    BETA_DEFAULT_CLASS_ANNOTATION,
+    DEFAULT_CLASS_ANNOTATION,
+    Document,
+    StorageClass,
+)
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import create, delete, manual, nested, patch
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import EARLY, link, rule, survey
+from kubefathom.diagnosis.rules.storage.drivers import registered_drivers
+from kubefathom.diagnosis.rules.storage.request import NO_PROVISIONER, Request, default_classes
+from kubefathom.diagnosis.symptom import Sign, WorkloadSymptom
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms import ebs
+from kubefathom.platforms.distribution import distribution_of
+from kubefathom.platforms.messages import storage as messages
+from kubefathom.results.commands import kubectl
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+from kubefathom.wording import listed, near_miss
+
+NEWEST_DEFAULT_WINS_SINCE = (1, 26)
+RETROACTIVE_DEFAULT_SINCE = (1, 26)
+
+
+@rule("storage-class-missing")
+def class_missing(request: Request) -> Cause | None:
+    """A claim names a StorageClass that does not exist.
+
+    Nothing provisions its volume. Charts often ask for another platform's class, such as `standard`.
+
+    A claim's class cannot be changed, nor can a StatefulSet's `volumeClaimTemplates`. So either create a class of
+    that name, or delete the claim, which holds no data yet, and create it again.
+    """
+    inquiry, name = request.inquiry, request.claim.class_name
+    if not name or request.storage_class or request.claim.spec.volume_name:
+        return None
+    if not inquiry.lacks(StorageClass, None, name) and not request.said(messages.CLASS_NOT_FOUND):
+        return None
+    classes = {found.name: found for found in inquiry.all(StorageClass)}
+    misspelt = classes.get(near_miss(name, classes) or "")
+    best = misspelt or _most_useful(inquiry)
+    fixes = [Fix(f"Create StorageClass {name}, or set storageClassName to one that exists.", (_LIST_CLASSES,))]
+    if best:
+        switch = Fix(f"Set storageClassName to {best.name}.", request.with_class(best.name))
+        alias = Fix(f"Create StorageClass {name} as a copy of {best.name}.", (create(_copy(best, name)),))
+        fixes = [switch, alias] if misspelt or request.claim.is_manifest else [alias, switch]
+    offered = [f"{found.name} (default)" if found.is_default else found.name for found in classes.values()]
+    others = f" The cluster has {listed(offered, 4)}." if offered else ""
+    return Cause(
+        subject=StorageClass.ref_to(None, name),
+        summary=f"{request.named} asks for StorageClass {name}, which does not exist, so nothing provisions its "
+        f"volume.{f' It probably means {misspelt.name}.' if misspelt else others}",
+        evidence=request.evidence,
+        fixes=fixes,
+        ruled_out=["Marking a class as the default: that serves only claims that name none."],
+    )
+
+
+_LIST_CLASSES = manual("List the classes.", kubectl(None, "get", "storageclasses"))
+
+
+def _copy(original: StorageClass, name: str) -> Document:
+    return original.document() | {"metadata": {"name": name}}
+
+
+def _most_useful(inquiry: Inquiry) -> StorageClass | None:
+    """The default, or else a class whose driver runs, preferring block storage."""
+    running = registered_drivers(inquiry.cluster)
+    return max(
+        (found for found in inquiry.all(StorageClass) if found.provisioner != NO_PROVISIONER),
+        key=lambda found: (
+            found.is_default,
+            ebs.migrated(found.provisioner, inquiry.cluster.version) in running,
+            found.provisioner != ebs.EFS_DRIVER,
+            found.provisioner in running,
+        ),
+        default=None,
+    )
+
+
+@rule("no-default-storage-class")
+def no_default_class(request: Request) -> Cause | None:
+    """A claim names no StorageClass, and none is the default.
+
+    Nothing provisions its volume. New EKS clusters have no default from 1.30, and kubeadm clusters never had one.
+    `storageClassName: ""` is different: it asks for no class even where there is a default.
+
+    Mark a class as the default. From Kubernetes 1.26 waiting claims then get it; before, create them again.
+    """
+    inquiry, claim = request.inquiry, request.claim
+    reported = request.said(messages.NO_CLASS_SET)
+    if claim.class_name or claim.spec.volume_name or claim.spec.selector:
+        return None
+    if not reported and not (inquiry.sees(StorageClass) and claim.knows("spec.storageClassName")):
+        return None
+    defaults, best = default_classes(inquiry), _most_useful(inquiry)
+    if claim.class_name == "" and claim.origin.form != "text":
+        return _opted_out(request, best)
+    if defaults:
+        return None if claim.is_manifest else _older_than_default(request, defaults[0])
+    classes = inquiry.all(StorageClass)
+    if best:
+        mark = patch(best, lambda document: nested(document, "metadata", "annotations").update(_DEFAULT))
+        late = (inquiry.cluster.version or RETROACTIVE_DEFAULT_SINCE) < RETROACTIVE_DEFAULT_SINCE
+        again = [delete(claim.ref, "Create it again: a default is given only at creation.")] * (
+            late and not claim.is_manifest
+        )
+        fixes = [
+            Fix(f"Mark StorageClass {best.name} as the default.", (mark, *again)),
+            Fix(f"Or set storageClassName to {best.name}.", request.with_class(best.name)),
+        ]
+    else:
+        driver = "the EBS CSI driver" if distribution_of(inquiry.cluster).on_aws else "a storage provisioner"
+        fixes = [
+            Fix(f"Install {driver}, and mark a StorageClass for it as the default.", (_LIST_CLASSES,)),
+            Fix("Or create a PersistentVolume that fits the claim."),
+        ]
+    if classes:
+        state = f"there is no default StorageClass: of {listed(found.name for found in classes)}, none is marked so"
+    else:
+        state = "the cluster has no default StorageClass, and no PersistentVolume fits it"
+    return Cause(
+        subject=best.ref if best else request.origin,
+        summary=f"{request.named} names no storage class, and {state}. So nothing provisions its volume.",
+        confidence=Confidence.CONFIRMED if reported or not claim.is_manifest else Confidence.LIKELY,
+        evidence=request.evidence,
+        fixes=fixes,
+    )
+
+
+_DEFAULT = {DEFAULT_CLASS_ANNOTATION: "true"}
+
+
+def _opted_out(request: Request, best: StorageClass | None) -> Cause:
+    switch = [Fix(f"Set storageClassName to {best.name}.", request.with_class(best.name))] if best else []
+    default = f", even by the default class {best.name}" if best and best.is_default else ""
+    return Cause(
+        subject=request.origin,
+        summary=f'{request.named} sets storageClassName to the empty string "", which switches off dynamic '
+        f"provisioning{default}, and no PersistentVolume without a class is free for it.",
+        evidence=request.evidence,
+        fixes=[*switch, Fix("Or create a PersistentVolume with no class that fits the claim.")],
+    )
+
+
+def _older_than_default(request: Request, default: StorageClass) -> Cause | None:
+    version = request.cluster.version
+    if version is None or version >= RETROACTIVE_DEFAULT_SINCE:
+        return None
+    return Cause(
+        subject=request.origin,
+        summary=f"{request.named} has no storage class: it was created while there was no default StorageClass. "
+        f"{default.name} is the default now, but before Kubernetes 1.26 only new claims get it.",
+        evidence=request.evidence,
+        fixes=[Fix(f"Create the claim again with storageClassName {default.name}.", request.with_class(default.name))],
+    )
+
+
+@rule("several-default-storage-classes")
+def several_defaults(inquiry: Inquiry) -> Cause | None:
+    """More than one StorageClass is marked as the default.
+
+    Through Kubernetes 1.25 the API server then refuses every claim that names no class. From 1.26 such a claim gets
+    the most recently created one, which may not be the one that you expect. Leave the mark on one.
+    """
+    defaults, version = default_classes(inquiry), inquiry.cluster.version
+    if len(defaults) < 2:
+        return None
+    refused = version is not None and version < NEWEST_DEFAULT_WINS_SINCE
+    effect = (
+        "the API server refuses every claim that names no class"
+        if refused
+        else f"claims that name no class get the newest, {defaults[0].name}"
+    )
+
+    def unmark(document: Document) -> None:
+        annotations = nested(document, "metadata", "annotations")
+        annotations.update({key: "false" for key in _DEFAULT_MARKS if key in annotations})
+
+    return Cause(
+        subject=defaults[0].ref,
+        symptom="several default classes",
+        summary=f"StorageClasses {listed(sorted(found.name for found in defaults))} are each marked as the default, "
+        f"so {effect}.",
+        severity=Severity.WARNING if refused else Severity.INFO,
+        evidence=[Evidence(found.ref, "is marked as the default") for found in defaults],
+        fixes=[
+            Fix(f"Keep one default, such as {defaults[0].name}.", tuple(patch(each, unmark) for each in defaults[1:]))
+        ],
+    )
+
+
+_DEFAULT_MARKS = (DEFAULT_CLASS_ANNOTATION, BETA_DEFAULT_CLASS_ANNOTATION)
+
+
+@survey()
+def default_class_marks(inquiry: Inquiry) -> Iterator[Cause]:
+    if sum(found.is_default for found in inquiry.cluster.all(StorageClass)) > 1:
+        yield from filter(None, [several_defaults(inquiry)])
+
+
+@link(Sign.MISSING_PODS, order=EARLY)
+def claims_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
+    said = (event.message for event in inquiry.cluster.events(symptom.controller, "FailedCreate"))
+    match = messages.SEVERAL_DEFAULTS.first(said)
+    cause = several_defaults(inquiry) if match else None
+    if match is None or cause is None:
+        return None
+    evidence = Evidence(symptom.controller.ref, quoted(match.string))
+    return replace(
+        cause.through(evidence, lead=f"{symptom.subject.ref} cannot create its claims."), severity=Severity.ERROR
+    )

@@ -1,0 +1,238 @@
+"""Volumes that are attached, or need no attaching, and never mount."""
+
+from collections.abc import Callable, Sequence
+
+from kubefathom.cluster.model import Document, Node, Workload
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import LATE, link, rule
+from kubefathom.diagnosis.rules.storage.attaching import (
+    attach_failed,
+    attached_elsewhere,
+    attacher_fault,
+    held_by_another_pod,
+    out_of_slots,
+)
+from kubefathom.diagnosis.rules.storage.mount import Mount, mounts_of
+from kubefathom.diagnosis.rules.storage.plugins import is_unregistered, node_plugin_missing
+from kubefathom.diagnosis.rules.storage.shares import share_unusable
+from kubefathom.diagnosis.rules.storage.sharing import sharing_ahead
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import PodSymptom, Sign
+from kubefathom.diagnosis.symptoms.nodes import has_just_joined
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms import ebs
+from kubefathom.platforms.fargate import is_fargate_pod
+from kubefathom.platforms.messages import storage as messages
+from kubefathom.results.commands import kubectl, kubectl_on, shell
+from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
+from kubefathom.wording import capitalised, listed
+
+_LOOK_FOR_LINKS = f"lsblk; ls -l {ebs.NVME_LINKS}"
+
+
+@link(Sign.STUCK_CREATING)
+def volume_never_comes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    mounts = list(mounts_of(inquiry, symptom))
+    in_order: Sequence[Callable[[Mount], Cause | None]] = (
+        held_by_another_pod,
+        attached_elsewhere,
+        _plugin_fault,
+        out_of_slots,
+        nvme_unnamed,
+        share_unusable,
+        attacher_fault,
+        attach_failed,
+        mount_failed,
+    )
+    return next(filter(None, (explain(mount) for explain in in_order for mount in mounts)), None)
+
+
+def _plugin_fault(mount: Mount) -> Cause | None:
+    inquiry, node, said = mount.inquiry, mount.node, mount.said(messages.PLUGIN_UNREGISTERED)
+    driver = (said["driver"] or said["absent"]) if said else mount.driver
+    name = mount.pod.spec.node_name
+    if not driver or driver.startswith("kubernetes.io/") or is_fargate_pod(mount.pod):
+        return None
+    if not said and (mount.symptom.quiet or not is_unregistered(inquiry, driver, name)):
+        return None
+    # A pod can reach a new node before the plugin does.
+    if (
+        node
+        and has_just_joined(mount.cluster, node)
+        and not all(has_just_joined(mount.cluster, n) for n in mount.cluster.all(Node))
+    ):
+        return None
+    in_tree = mount.volume is not None and mount.volume.spec.aws_elastic_block_store is not None
+    opening = f"{capitalised(mount.named)}{', in-tree EBS on Kubernetes 1.23 or later,' * in_tree} cannot be mounted"
+    return node_plugin_missing(inquiry, driver, name, opening, mount.evidence)
+
+
+@rule("nvme-device-not-found")
+def nvme_unnamed(mount: Mount) -> Cause | None:
+    """An EBS volume is attached to a Nitro instance whose image cannot name it.
+
+    Nitro types (c5, m5, t3 and later) show EBS volumes as `/dev/nvme*`, whatever device name was asked for. The
+    kubelet finds them through a udev link that Debian 8 (jessie), once kops's default, does not create. Before
+    Kubernetes 1.9 it did not look for that link at all.
+
+    Use a newer image, or a Xen type such as c4 or m4. Detaching the volume does not help.
+    """
+    node = mount.node
+    if node is None or mount.driver not in ebs.PROVISIONERS or not ebs.is_nitro(node.instance_type):
+        return None
+    not_found = mount.said(messages.DEVICE_NOT_FOUND)
+    waits = not_found or (not mount.failure and (mount.reports or not mount.symptom.quiet))
+    info, in_tree = node.status.node_info, mount.driver == ebs.IN_TREE
+    image = Fix(
+        "Move the nodes to a newer image: Debian 9 (stretch) or later, or Amazon Linux.",
+        (
+            manual(f"Confirm on {node.name}: the NVMe disk is listed, and its link is not.", _LOOK_FOR_LINKS),
+            manual("Set the image in the node group, and roll its nodes. On kops: edit ig, update, rolling-update."),
+        ),
+        Risk.DISRUPTIVE,
+    )
+    xen = Fix("Or use a Xen instance type, such as c4, m4 or t2.", risk=Risk.DISRUPTIVE)
+    if waits and ebs.kubelet_predates_nvme(node):
+        why = f"Its kubelet {info.kubelet_version} predates NVMe support, which came in 1.9"
+        fixes = [Fix("Upgrade to Kubernetes 1.9 or later, on an image newer than Debian 8.", risk=Risk.DISRUPTIVE), xen]
+    elif waits and ebs.image_lacks_nvme_links(node):
+        why, fixes = (
+            f"Its image, {info.os_image}, does not create the udev link by which the kubelet finds them",
+            [image, xen],
+        )
+    elif not_found or (waits and in_tree and mount.is_attached_here):
+        why, fixes = (
+            f"The device is not found, so its image ({info.os_image or 'not shown'}) may lack the udev link for it",
+            [image, xen],
+        )
+    else:
+        return None
+    explained = ebs.image_lacks_nvme_links(node) or ebs.kubelet_predates_nvme(node)
+    return Cause(
+        subject=node.ref,
+        summary=f"{capitalised(mount.named)} {'is attached but ' * mount.is_attached_here}never mounts: {node.name} is a "
+        f"{node.instance_type}, a Nitro type that shows EBS volumes as NVMe devices. {why}.",
+        confidence=Confidence.LIKELY if explained else Confidence.POSSIBLE,
+        evidence=[
+            *mount.evidence,
+            Evidence(node.ref, f"is a {node.instance_type} with {info.os_image}, kubelet {info.kubelet_version}"),
+        ],
+        fixes=fixes,
+        ruled_out=["Detaching the volume or deleting the claim: the next attachment looks the same to this node."],
+    )
+
+
+@rule("volume-mount-failed")
+def mount_failed(mount: Mount) -> Cause | None:
+    """The kubelet has a volume, and fails to mount it.
+
+    Its file system is damaged or is not the `fsType` that the PersistentVolume names, a local volume's path is
+    missing, or `fsGroup` has the kubelet change the owner of every file first. Take a snapshot before any repair.
+    """
+    volume, symptom = mount.volume, mount.symptom
+    snapshot = manual(
+        "Take a snapshot first.",
+        shell("aws", "ec2", "create-snapshot", "--volume-id", mount.disk) if mount.disk.startswith("vol-") else None,
+    )
+    if mount.said(messages.FILESYSTEM_DAMAGED):
+        why = "its file system is corrupt, and the automatic fsck cannot repair it."
+        repair = manual(f"On {mount.where}, with the volume unmounted, run fsck or xfs_repair on its device.")
+        fix = Fix("Repair the file system, or restore the volume.", (snapshot, repair), Risk.DESTRUCTIVE)
+    elif match := mount.said(messages.FILESYSTEM_DIFFERS):
+        source = volume and (volume.spec.csi or volume.spec.aws_elastic_block_store)
+        holds = f"holds {match['actual']}" if match["actual"] else "holds another file system, or a damaged one"
+        why = f"its PersistentVolume has fsType {(source and source.fs_type) or 'ext4'}, but the disk {holds}."
+        check = manual(f"On {mount.where}, see what it holds.", "lsblk -f")
+        fix = Fix(
+            "Set the reclaim policy to Retain, then create the PersistentVolume again with the right fsType.", (check,)
+        )
+    elif match := mount.said(messages.LOCAL_PATH_MISSING):
+        why = f"it is a local volume, and its path {match['path']} does not exist there."
+        fix = Fix(f"Mount the disk at {match['path']} on the node, or create that directory.")
+    elif mount.said(messages.SLOW_OWNERSHIP) and not symptom.quiet:
+        why = "fsGroup has the kubelet change the owner of every file on it at each start, which takes very long."
+        fix = _skip_ownership(symptom)
+    elif mount.failure and not symptom.quiet:
+        detail = messages.DRIVER_DETAIL.search(mount.failure)
+        why = quoted(detail["detail"] if detail else mount.failure, 240)
+        fix = Fix("Mend what the driver reports.", (manual("Read it in full.", kubectl_on(mount.pod.ref, "describe")),))
+    else:
+        return None
+    return Cause(
+        subject=mount.subject,
+        summary=f"{capitalised(mount.named)} cannot be mounted on {mount.where}: {why}",
+        evidence=mount.evidence,
+        fixes=[fix],
+    )
+
+
+def _skip_ownership(symptom: PodSymptom) -> Fix:
+    def once(spec: Document) -> None:
+        nested(spec, "securityContext")["fsGroupChangePolicy"] = "OnRootMismatch"
+
+    return Fix("Set fsGroupChangePolicy: OnRootMismatch.", patch_pod_spec(symptom, once), Risk.DISRUPTIVE)
+
+
+@rule("volume-never-mounts", Sign.STUCK_CREATING, order=LATE)
+def volume_never_mounts(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """A pod waits for its volumes, and nothing says why.
+
+    From Kubernetes 1.28 a plain timeout makes no event at all. The finding lists what to check, the likeliest first:
+    NVMe naming on Nitro instances, an attachment left on another node, and slow ownership changes for `fsGroup`.
+    The kubelet's log on the node has the answer.
+    """
+    mounts = [mount for mount in mounts_of(inquiry, symptom) if mount.claim_name or mount.reports or mount.driver]
+    mounts = [mount for mount in mounts if mount.reports] or (
+        [] if inquiry.cluster.events(symptom.pod, "FailedMount") else mounts
+    )
+    if symptom.quiet or not mounts or any(mount.said(messages.MULTI_ATTACH) for mount in mounts):
+        return None
+    first, pod = mounts[0], symptom.pod
+    names = [mount.claim_name or mount.source.name for mount in mounts]
+    attached = all(mount.is_attached_here for mount in mounts)
+    node, driver = first.node, first.driver
+    may_be_nitro = node is None or ebs.is_nitro(node.instance_type) is not False
+    fixes, suspects = [], []
+    if (
+        attached
+        and pod.spec.security_context.fs_group is not None
+        and "OnRootMismatch" not in str(pod.document()["spec"].get("securityContext"))
+    ):
+        suspects.append(
+            f"fsGroup {pod.spec.security_context.fs_group}, for which the kubelet first changes the owner of every file"
+        )
+        fixes.append(_skip_ownership(symptom))
+    if driver in (ebs.IN_TREE, "") and may_be_nitro and (driver or node is None):
+        suspects.append("NVMe naming on a Nitro node (c5, m5, t3) with an old image")
+        steps = (
+            manual("See the instance types.", kubectl(None, "get", "nodes", "-o", "wide", "--show-labels")),
+            manual("On the node: an NVMe disk without its link confirms it.", _LOOK_FOR_LINKS),
+        )
+        fixes.append(Fix("Check for NVMe. If so, use a Debian 9 (stretch) or later image, or c4 or m4 nodes.", steps))
+    if not attached:
+        suspects.append("an attachment left on another node")
+        look = manual("Compare the node with the pod's.", kubectl(None, "get", "volumeattachments"))
+        ec2 = manual("Ask EC2.", shell("aws", "ec2", "describe-volumes", "--volume-ids", first.disk or "VOLUME_ID"))
+        steps_ = (*[look] * (driver != ebs.IN_TREE), *[ec2] * (driver in ebs.PROVISIONERS))
+        fixes.append(Fix("Check where the volume is attached, and that it is in the node's zone.", steps_))
+    shared = sharing_ahead(inquiry, symptom.subject) if isinstance(symptom.subject, Workload) else None
+    bound = all(mount.claim and mount.claim.status.phase == "Bound" for mount in mounts)
+    state = "is attached" if attached else "is bound" if bound else "was asked for"
+    log = manual(f"On {first.where}.", "journalctl -u kubelet -n 300")
+    return Cause(
+        subject=symptom.subject.ref,
+        summary=fitted(
+            f"Pod {pod.name} times out waiting for {'claim' if first.claim_name else 'volume'}{'s' * (len(names) > 1)} "
+            f"{listed(names)}: {'each' if len(names) > 1 else 'it'} {state}, but never mounts, and no error says why.",
+            f"Suspect {listed(suspects, last='or')}." if suspects else "",
+            f"Its {symptom.subject.spec.replicas} replicas also share these ReadWriteOnce claims, which only one node can attach."
+            if shared and isinstance(symptom.subject, Workload)
+            else "",
+        ),
+        confidence=Confidence.POSSIBLE,
+        evidence=first.evidence,
+        fixes=[*fixes, Fix("Read the kubelet's log.", (log,)), *(shared.fixes[:1] if shared else ())],
+        ruled_out=["Deleting the claim or resetting the node: that risks the data, and mends none of these."],
+    )

@@ -1,0 +1,71 @@
+"""A CSI driver whose plugin does not run on a pod's node."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kubefathom.cluster.model import CSIDriver, CSINode, Node
+from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, state_of
+from kubefathom.diagnosis.rules.storage.drivers import driver_missing, node_plugins_of, title_of
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+
+
+def is_unregistered(inquiry: Inquiry, driver: str, node_name: str) -> bool:
+    registry = inquiry.get(CSINode, None, node_name)
+    return (
+        registry is not None
+        and registry.knows("spec.drivers")
+        and all(each.name != driver for each in registry.spec.drivers)
+    )
+
+
+@rule("storage-node-plugin-missing")
+def node_plugin_missing(
+    inquiry: Inquiry, driver: str, node_name: str, opening: str, evidence: Sequence[Evidence]
+) -> Cause | None:
+    """A CSI driver's node plugin is not registered on a pod's node.
+
+    The plugin, a DaemonSet, mounts the volumes, so it must run wherever they are used. Usually it does not tolerate
+    the node's taint. If its pod does run, it registered in another folder than the kubelet's.
+
+    Where the DaemonSet skips the node or its pod fails, the finding gives that reason instead.
+    """
+    cluster = inquiry.cluster
+    plugins, node = node_plugins_of(inquiry, driver), cluster.node(node_name)
+    absent = None if plugins else driver_missing(inquiry, driver, f"{opening}: that takes", evidence)
+    if absent and cluster.lists(Node):
+        return absent
+    where = f"node {node_name}" if node_name else "its node"
+    if node and (root := agent_fault(inquiry, plugins, node)):
+        leads = (f"{opening}: {where} lacks the {driver} node plugin.", f"The {driver} CSI node plugin is missing.")
+        lead = next((lead for lead in leads if len(lead) + len(root.summary) < LONGEST_CAUSE), "")
+        return replace(root.through(*evidence, lead=lead), severity=Severity.ERROR)
+    pod = agent_pod(cluster, plugins, node_name)
+    look = kubectl(None, "get", "pods", "-A", "-o", "wide", f"--field-selector=spec.nodeName={node_name}")
+    if pod and pod.ready and not is_unregistered(inquiry, driver, node_name) and cluster.lists(CSINode):
+        return None
+    if pod:
+        why = f"Its pod {pod.name} is {state_of(pod)}"
+        why += ", so its registration path may differ from the kubelet's root folder." if pod.ready else "."
+        steps = (
+            manual("Read why.", kubectl(pod.namespace, "logs", pod.name, "--all-containers")),
+            manual("A new pod registers again.", kubectl_on(pod.ref, "delete")),
+        )
+    else:
+        why = (
+            f"{plugins[0].ref} has no pod there."
+            if plugins
+            else "It is not installed, or its DaemonSet skips the node."
+        )
+        steps = (manual("Look for its pod. Check the DaemonSet's tolerations against the node's taints.", look),)
+    return Cause(
+        subject=node.ref if node else CSIDriver.ref_to(None, driver),
+        summary=f"{opening}: the node plugin of {title_of(driver)} is not registered on {where}. {why}",
+        confidence=Confidence.CONFIRMED if plugins else Confidence.LIKELY,
+        evidence=evidence,
+        fixes=[Fix("Install the driver's node plugin, or get it running on that node.", steps)],
+    )

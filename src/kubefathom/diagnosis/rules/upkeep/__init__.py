@@ -1,0 +1,1 @@
+"""Upkeep that never finishes: drains that a budget blocks, and deletions that hang."""

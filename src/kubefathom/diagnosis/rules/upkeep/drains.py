@@ -1,0 +1,169 @@
+"""A PodDisruptionBudget that keeps a node from draining."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.model import Deployment, Document, Node, Pod, PodDisruptionBudget, StatefulSet
+from kubefathom.cluster.owners import workload_of
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual, nested, patch
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod, state_of
+from kubefathom.diagnosis.rules.nodes.readiness import is_leaving
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptoms.pods import STARTING_GRACE, older_than
+from kubefathom.platforms.budgets import Tally, budgets_for, pods_covered, required_healthy, spends_budget, tally
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Evidence, Fix, Risk, Severity
+from kubefathom.wording import counted, listed
+
+_MORE_REPLICAS_TRIED = 3
+
+
+@dataclass(frozen=True)
+class _Drain:
+    node: Node
+    pods: Sequence[Pod]
+    """Those that one budget keeps on the node."""
+    under_way: bool
+    """Only such pods are left. Otherwise the node may be merely cordoned."""
+
+    @property
+    def opening(self) -> str:
+        pods = listed([pod.name for pod in self.pods], 1)
+        if self.under_way:
+            return f"The drain of cordoned node {self.node.name} cannot evict {pods}"
+        return f"A drain of node {self.node.name} would hang on evicting {pods}"
+
+    def cause(self, cluster: Cluster, budget: PodDisruptionBudget, summary: str, fixes: Sequence[Fix]) -> Cause:
+        count = tally(cluster, budget)
+        numbers = f"{count.healthy} of {count.expected} healthy, {count.required} required, {count.allowed} may go"
+        return Cause(
+            subject=budget.ref,
+            symptom=f"{self.node.name} cannot drain",
+            summary=summary,
+            severity=Severity.ERROR if self.under_way else Severity.INFO,
+            evidence=[Evidence(budget.ref, numbers), Evidence(self.pods[0].ref, f"is still on {self.node.name}")],
+            affected=[*dict.fromkeys(workload_of(cluster, pod).ref for pod in self.pods), self.node.ref],
+            fixes=fixes,
+            ruled_out=["Waiting, or kubectl drain --force: that flag is for pods without a controller."],
+        )
+
+
+@survey()
+def blocked_drains(inquiry: Inquiry) -> Iterator[Cause]:
+    cluster, focus = inquiry.cluster, inquiry.focus
+    for node in cluster.all(Node):
+        cordoned = node.spec.unschedulable or is_leaving(node)
+        if not cordoned and not (focus.is_narrow and focus.covers(node.ref)):
+            continue
+        pods = [pod for pod in cluster.pods_on(node.name) if pod.active and not pod.is_daemon and not pod.is_static]
+        for namespace in {pod.namespace for pod in pods}:
+            inquiry.sees(PodDisruptionBudget, namespace)
+        held = [pod for pod in pods if _is_held(cluster, pod)]
+        for budgets, alike in grouped(held, lambda pod: tuple(budgets_for(cluster, pod))).items():
+            drain = _Drain(node, alike, under_way=cordoned and len(held) == len(pods))
+            explain = budgets_overlap if len(budgets) > 1 else budget_blocks_drain
+            yield from filter(None, [explain(inquiry, drain, budgets)])
+
+
+def _is_held(cluster: Cluster, pod: Pod) -> bool:
+    budgets = budgets_for(cluster, pod)
+    if len(budgets) != 1:
+        return len(budgets) > 1 and pod.status.phase != "Pending"
+    return tally(cluster, budgets[0]).allowed == 0 and spends_budget(cluster, budgets[0], pod)
+
+
+@rule("budgets-overlap")
+def budgets_overlap(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDisruptionBudget]) -> Cause | None:
+    """A pod is covered by more than one PodDisruptionBudget, so it can never be evicted.
+
+    The eviction API refuses such a pod whatever the budgets allow. Delete one, or narrow its selector.
+    """
+    summary = (
+        f"{drain.opening}: PodDisruptionBudgets {listed(budget.name for budget in budgets)} all select it, and the "
+        "eviction API refuses a pod that has more than one budget."
+    )
+    broadest = max(budgets, key=lambda budget: len(pods_covered(inquiry.cluster, budget)))
+    step = manual("Or narrow its selector.", kubectl_on(broadest.ref, "delete"), about=broadest.ref)
+    return drain.cause(inquiry.cluster, broadest, summary, [Fix("Delete all budgets but one.", (step,))])
+
+
+@rule("budget-blocks-drain")
+def budget_blocks_drain(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDisruptionBudget]) -> Cause | None:
+    """A PodDisruptionBudget allows no eviction, so a drain or a node upgrade never finishes.
+
+    Either it demands every replica, as `minAvailable: 1` does of a single one, or pods that it covers are already
+    unhealthy and have used it up.
+
+    Add a replica, mend the unhealthy ones, or loosen the budget to `maxUnavailable: 1`. Deleting the pod bypasses
+    the budget, at the price of the outage that it was there to prevent.
+    """
+    cluster, budget = inquiry.cluster, budgets[0]
+    count, spec = tally(cluster, budget), budget.spec
+    setting = (
+        f"minAvailable {spec.min_available}"
+        if spec.max_unavailable is None
+        else f"maxUnavailable {spec.max_unavailable}"
+    )
+    opening = f"{drain.opening}: PodDisruptionBudget {budget.name} ({setting}) allows 0 disruptions"
+    owner = workload_of(cluster, drain.pods[0])
+    if count.expected == 0:
+        summary = f"{opening}, because {owner.ref} has no replica count that this setting could refer to."
+        return drain.cause(cluster, budget, summary, [Fix("Give the budget a whole number as minAvailable.")])
+    if count.required >= count.expected:
+        rounding = (
+            ", as percentages round up" if "%" in setting and "100%" not in setting and " 0%" not in setting else ""
+        )
+        replicas = "its only replica" if count.expected == 1 else f"all {count.expected} of its replicas"
+        summary = f"{opening}. It requires {owner.ref} to keep {replicas} available{rounding}, so none may ever leave."
+        return drain.cause(cluster, budget, summary, list(_loosened(cluster, budget, count, drain)))
+    unready = [pod for pod in pods_covered(cluster, budget) if pod.active and not pod.ready]
+    root = next(filter(None, (cause_for_pod(inquiry, pod) for pod in unready[:3])), None)
+    root = root if unready else inquiry.cause_of(owner)
+    lasting = any(older_than(cluster, pod.metadata.creation_timestamp, STARTING_GRACE) for pod in unready)
+    if not lasting and (root is None or root.severity is Severity.INFO):
+        return None  # a replacement is starting: the drain goes on when it is ready
+    sick = f"{unready[0].name} is {state_of(unready[0]) if unready[0].spec.node_name else 'Pending'}" if unready else ""
+    summary = fitted(
+        f"{opening}, as only {count.healthy} of {counted(count.expected, 'pod')} are healthy and it needs "
+        f"{count.required}.",
+        root.summary if root else "",
+        f"Pod {sick}." if sick else "",
+    )
+    mend = root.fixes[:1] if root else [Fix("Get the unhealthy pods Ready.")]
+    evict_unready = [_evict_unhealthy(budget)] if not any(pod.ready for pod in drain.pods) else []
+    return drain.cause(cluster, budget, summary, [*evict_unready, *mend])
+
+
+def _loosened(cluster: Cluster, budget: PodDisruptionBudget, count: Tally, drain: _Drain) -> Iterator[Fix]:
+    owner = workload_of(cluster, drain.pods[0])
+    sizes = range(count.expected + 1, max(count.expected, count.required) + 1 + _MORE_REPLICAS_TRIED)
+    enough = next((size for size in sizes if required_healthy(budget, size) < size), None)
+    # Another replica cannot share a claim, and a StatefulSet's members are not interchangeable.
+    if enough and isinstance(owner, Deployment | StatefulSet) and not drain.pods[0].claim_names:
+        replicas = owner.spec.replicas + enough - count.expected
+        detail = "The drain goes on once the new pod is Ready. If an HPA owns the count, raise its minReplicas."
+        step = patch(owner, lambda document: nested(document, "spec").update(replicas=replicas), detail)
+        yield Fix(f"Scale {owner.name} to {replicas} replicas, so that one may leave.", (step,))
+
+    def allow_one(document: Document) -> None:
+        spec = nested(document, "spec")
+        spec.pop("minAvailable", None)
+        spec["maxUnavailable"] = 1
+
+    outage = " Its only pod is down while it moves." if count.expected == 1 else ""
+    risk = Risk.DISRUPTIVE if outage else Risk.SAFE
+    yield Fix(f"Loosen the budget to maxUnavailable: 1.{outage}", (patch(budget, allow_one),), risk)
+    if isinstance(owner, Deployment) and not drain.pods[0].claim_names:
+        restart = kubectl(owner.namespace, "rollout", "restart", owner.ref)
+        yield Fix(
+            "Or move the pod just this once.", (manual("A rollout is not an eviction.", restart),), Risk.DISRUPTIVE
+        )
+
+
+def _evict_unhealthy(budget: PodDisruptionBudget) -> Fix:
+    step = patch(budget, lambda document: nested(document, "spec").update(unhealthyPodEvictionPolicy="AlwaysAllow"))
+    return Fix("Let pods that are not Ready be evicted (Kubernetes 1.27 and later).", (step,))
