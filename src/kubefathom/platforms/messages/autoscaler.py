@@ -24,6 +24,10 @@ REFRESH_FAILED = Message(
     "Failed to regenerate ASG cache: NoCredentialProviders: no valid providers in chain",
 )
 REFRESHED = Message(r"Refreshed ASG list", "Refreshed ASG list, next refresh after 2025-01-02 15:05:05")
+REMOVAL_FAILED = Message(
+    r"TerminateInstanceInAutoScalingGroup|pods/eviction",
+    "is not authorized to perform: autoscaling:TerminateInstanceInAutoScalingGroup",
+)
 API_NOT_SERVED = Message(
     r"[Ff]ailed to (?:list|watch) \*(?P<version>v\w+)\.(?P<kind>\w+).{0,200}could not find the requested resource",
     "Failed to watch *v1beta1.PodDisruptionBudget: failed to list *v1beta1.PodDisruptionBudget: the server could not "

@@ -31,7 +31,7 @@ from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import clipped
 
-_FRESH = timedelta(minutes=5)
+_FRESH = timedelta(minutes=15)
 
 
 def find_autoscaler(inquiry: Inquiry) -> Autoscaler | None:
@@ -83,9 +83,22 @@ def fault_in_log(inquiry: Inquiry, autoscaler: Autoscaler, pod: Pod, entries: Se
     )
 
 
-def fault_while_ready(inquiry: Inquiry, autoscaler: Autoscaler) -> Cause | None:
+def fault_while_ready(inquiry: Inquiry, autoscaler: Autoscaler, *, adding_nodes: bool = False) -> Cause | None:
+    """With `adding_nodes`, a fault that hinders only their removal does not count."""
     pod = next((pod for pod in autoscaler.pods if pod.ready), None)
-    return fault_in_log(inquiry, autoscaler, pod, running_log(inquiry, autoscaler)) if pod else None
+    if pod is None:
+        return None
+    log = running_log(inquiry, autoscaler)
+    entries = [entry for entry in log if not (adding_nodes and messages.REMOVAL_FAILED.search(entry))]
+    return None if _has_recovered(inquiry.cluster, log) else fault_in_log(inquiry, autoscaler, pod, entries)
+
+
+def is_looping(cluster: Cluster) -> bool:
+    """Its status is rewritten at the end of every loop."""
+    status = status_of(cluster)
+    if status is None or status.is_initializing:
+        return False
+    return status.written_at is None or cluster.now - status.written_at <= _FRESH
 
 
 @link(Sign.CRASHING, Sign.NOT_READY, order=EARLY)
@@ -110,21 +123,17 @@ def autoscaler_fails_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
     autoscaler = autoscaler_of(inquiry.cluster)
     if autoscaler is None or not inquiry.focus.covers(autoscaler.workload.ref):
         return
-    cause = fault_while_ready(inquiry, autoscaler)
-    if cause and not _has_recovered(inquiry, autoscaler):
+    if cause := fault_while_ready(inquiry, autoscaler):
         yield replace(cause, affected=(autoscaler.workload.ref,), symptom="Ready, but it cannot scale")
     elif skew := autoscaler_version_skew(inquiry, autoscaler, ()):
         yield skew
 
 
-def _has_recovered(inquiry: Inquiry, autoscaler: Autoscaler) -> bool:
+def _has_recovered(cluster: Cluster, log: Sequence[str]) -> bool:
     """A quiet log keeps an old error as its last line, while the status shows that the loop runs."""
-    status = status_of(inquiry.cluster)
-    if status is None or status.written_at is None or inquiry.cluster.now - status.written_at > _FRESH:
-        return False
-    days = {header["stamp"][:4] for header in messages.LOG_HEADER.each(running_log(inquiry, autoscaler))}
-    recent = {f"{status.written_at - timedelta(hours=hours):%m%d}" for hours in (0, 1)}
-    return bool(days) and days.isdisjoint(recent)
+    days = {header["stamp"][:4] for header in messages.LOG_HEADER.each(log)}
+    recent = {f"{cluster.now - timedelta(hours=hours):%m%d}" for hours in (0, 1)}
+    return is_looping(cluster) and bool(days) and days.isdisjoint(recent)
 
 
 @rule("autoscaler-flag-invalid")
@@ -206,7 +215,7 @@ def autoscaler_crashes_without_log(inquiry: Inquiry, autoscaler: Autoscaler, sym
         kops = through_kops(
             "master" if node and node.is_control_plane else "node", distribution.cluster_name, statements
         )
-        fixes.append(replace(kops, summary=f"If it is IAM, on kops: {kops.summary}"))
+        fixes.append(Fix("If it is IAM, on kops: grant the rights through additionalPolicies.", kops.steps))
     if distribution.platform != "kops":
         grant = manual("`kubefathom autoscaler` prints the role's trust policy too.", body=policy(statements))
         fixes.append(Fix("If it is IAM, on EKS: give its ServiceAccount a role with this policy.", (grant,)))

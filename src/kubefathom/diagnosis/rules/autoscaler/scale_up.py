@@ -11,7 +11,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.autoscaler.discovery import autoscaler_finds_no_groups, node_group_not_autoscaled
 from kubefathom.diagnosis.rules.autoscaler.from_zero import node_group_spans_zones, node_template_tags_missing
-from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready
+from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready, is_looping
 from kubefathom.diagnosis.rules.autoscaler.launches import failed_launch
 from kubefathom.diagnosis.rules.autoscaler.limits import (
     autoscaler_halted,
@@ -19,6 +19,7 @@ from kubefathom.diagnosis.rules.autoscaler.limits import (
     autoscaler_limit_reached,
     node_group_at_maximum,
 )
+from kubefathom.diagnosis.rules.autoscaler.versions import silent_and_far_behind
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_blank
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
@@ -89,7 +90,7 @@ def _concerns_autoscaler(waiting: Waiting) -> bool:
         return False
     if autoscaler:
         return autoscaler.workload is not waiting.symptom.subject and not autoscaler.workload.is_manifest
-    return bool(waiting.verdicts or waiting.status)
+    return bool(waiting.verdicts) or is_looping(waiting.cluster)
 
 
 def _despite_a_suitable_group(waiting: Waiting) -> Cause | None:
@@ -131,7 +132,14 @@ def _out_of_order(waiting: Waiting) -> Cause | None:
     if autoscaler.is_switched_off:
         return autoscaler_switched_off(waiting)
     is_up = any(pod.ready for pod in autoscaler.pods)
-    cause = fault_while_ready(inquiry, autoscaler) if is_up else inquiry.cause_of(autoscaler.workload)
+    if not is_up:
+        cause = inquiry.cause_of(autoscaler.workload)
+    elif waiting.was_told(messages.AT_MAXIMUM) and node_group_at_maximum(waiting, waiting.fitting):
+        return None
+    else:
+        cause = fault_while_ready(inquiry, autoscaler, adding_nodes=True)
+        if not (cause or waiting.verdicts or waiting.log or is_looping(waiting.cluster)):
+            cause = silent_and_far_behind(inquiry, autoscaler)
     lead = f"{waiting.lead} The autoscaler {'adds none' if is_up else 'is down'}:"
     return cause and cause.through(*waiting.evidence, lead=lead)
 

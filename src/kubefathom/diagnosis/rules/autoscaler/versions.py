@@ -13,10 +13,12 @@ from kubefathom.platforms.autoscaler.installation import Autoscaler
 from kubefathom.platforms.autoscaler.versions import image_for, made_for, release_for
 from kubefathom.platforms.images import parse_image
 from kubefathom.platforms.messages import autoscaler as messages
-from kubefathom.results.findings import Evidence, Fix, Severity
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import clipped, listed
 
 _UPSTREAM_REGISTRIES = ("gcr.io", "registry.k8s.io")
+_FAR_BEHIND = 3
+"""A beta API is removed three releases after its successor arrives."""
 
 
 @rule("autoscaler-version-skew")
@@ -58,6 +60,15 @@ def autoscaler_version_skew(inquiry: Inquiry, autoscaler: Autoscaler, entries: S
         evidence=[*cause.evidence, Evidence(ref, f"logs: {clipped(line.string[line.start() :], 300)}")],
         ruled_out=["RBAC: the API server does not refuse the request, it has no such resource."],
     )
+
+
+def silent_and_far_behind(inquiry: Inquiry, autoscaler: Autoscaler) -> Cause | None:
+    """For an autoscaler that shows no sign of work, when there is no log to say why."""
+    own, actual = made_for(autoscaler.version) if autoscaler.version else None, inquiry.cluster.version
+    cause = autoscaler_version_skew(inquiry, autoscaler, ())
+    if cause is None or own is None or actual is None or actual[1] - own[1] < _FAR_BEHIND:
+        return None
+    return replace(cause, severity=Severity.ERROR, confidence=Confidence.LIKELY)
 
 
 def _matching_image(autoscaler: Autoscaler, version: tuple[int, int] | None) -> Fix:
