@@ -1,0 +1,1 @@
+"""Why a controller has no pods: what the API server refuses, and controllers that do not try."""

@@ -1,0 +1,159 @@
+"""Finds the attempts to create something that failed, and puts each before the admission rules."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.kinds import model_for, ref_for
+from kubefathom.cluster.model import Deployment, Event, Pod, Ref, ResourceQuota, Workload
+from kubefathom.cluster.owners import is_controlled_by, pods_of, workload_of
+from kubefathom.cluster.quantity import amount
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.inquiry import Inquiry, is_recent
+from kubefathom.diagnosis.registry import EARLY, link, survey
+from kubefathom.diagnosis.rules.admission.denials import admission_denied, creation_refused
+from kubefathom.diagnosis.rules.admission.pod_security import pod_security_violation
+from kubefathom.diagnosis.rules.admission.quota import quota_exceeded, quota_scope_missing
+from kubefathom.diagnosis.rules.admission.references import (
+    namespace_terminating,
+    priority_class_missing,
+    runtime_class_missing,
+    service_account_missing,
+)
+from kubefathom.diagnosis.rules.admission.refusal import Refusal, pod_of
+from kubefathom.diagnosis.rules.admission.resources import (
+    limit_range_default_below_request,
+    limit_range_violated,
+    quota_requires_resources,
+)
+from kubefathom.diagnosis.rules.admission.webhooks import failed_webhook
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign, WorkloadSymptom
+from kubefathom.diagnosis.symptoms.pods import older_than
+from kubefathom.diagnosis.symptoms.workloads import CREATION_GRACE
+from kubefathom.platforms.admission.quota import hard, used
+from kubefathom.platforms.messages.admission import QUOTA_EXCEEDED, REFUSED_OBJECT
+
+_IN_THE_SERVERS_ORDER = (
+    namespace_terminating,
+    service_account_missing,
+    priority_class_missing,
+    runtime_class_missing,
+    failed_webhook,
+    limit_range_default_below_request,
+    limit_range_violated,
+    pod_security_violation,
+    admission_denied,
+    quota_scope_missing,
+    quota_requires_resources,
+)
+
+
+def objections(inquiry: Inquiry, refusal: Refusal, *, quotas: bool = True) -> Iterator[Cause]:
+    """Every reason for a refusal, where the API server gives only the first.
+
+    `quotas=False` leaves the quotas' sums to a caller that keeps its own.
+    """
+    explainers = (*_IN_THE_SERVERS_ORDER, quota_exceeded) if quotas else _IN_THE_SERVERS_ORDER
+    return filter(None, (explain(inquiry, refusal) for explain in explainers))
+
+
+@link(Sign.MISSING_PODS)
+def pods_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
+    cluster, workload, controller = inquiry.cluster, symptom.subject, symptom.controller
+    witness, message = _last_word(inquiry, workload, controller)
+    settled = older_than(cluster, controller.metadata.creation_timestamp, CREATION_GRACE)
+    if not message and (workload.unknown or not (settled or controller.is_manifest)):
+        return None
+    active = [pod for pod in pods_of(cluster, workload) if pod.active]
+    rolling = isinstance(workload, Deployment) and controller is not workload
+    old = tuple(pod for pod in active if rolling and not is_controlled_by(pod, controller))
+    counted = 0 if old or cluster.lists(Pod, workload.namespace) else workload.status.replicas
+    missing = max(workload.desired, controller.desired) - max(len(active) - len(old), counted)
+    if missing <= 0 and not message:
+        return None
+    refusal = Refusal(
+        victim=workload.ref,
+        namespace=workload.namespace,
+        workload=workload,
+        new=pod_of(cluster, workload) or pod_of(cluster, controller),
+        message=message,
+        witness=witness,
+        copies=max(1, missing),
+        old_pods=old,
+    )
+    return next(objections(inquiry, refusal), None) or creation_refused(inquiry, refusal)
+
+
+@link(Sign.CRASHING, order=EARLY)
+def installer_hits_quota(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """An operator or a deployment Job dies of the refusal that it gets."""
+    match = QUOTA_EXCEEDED.first((inquiry.logs(symptom) or "").splitlines()[:-6:-1])
+    if match is None:
+        return None
+    own = symptom.subject.namespace
+    homes = [quota.namespace for quota in inquiry.cluster.all(ResourceQuota) if quota.name == match["quota"]]
+    namespace = homes[0] if homes and own not in homes else own
+    refusal = Refusal(victim=symptom.subject.ref, namespace=namespace, message=match.string, witness=symptom.pod.ref)
+    return quota_exceeded(inquiry, refusal)
+
+
+@survey()
+def other_refusals(inquiry: Inquiry) -> Iterator[Cause]:
+    """Refusals that leave no workload short of pods: of an operator, a CronJob, or kubectl in a paste."""
+    cluster = inquiry.cluster
+    heard = set()
+    for event in cluster.all(Event, inquiry.focus.namespace):
+        if event.type == "Normal" or not (event.reason == "FailedCreate" or "exceeded quota" in event.message):
+            continue
+        involved = event.involved_object
+        about = ref_for(
+            involved.api_version, involved.kind or "Pod", involved.namespace or event.namespace, involved.name
+        )
+        if about in heard or not is_recent(cluster, event) or not _still_stands(cluster, event, about):
+            continue
+        heard.add(about)
+        found = cluster.find(about)
+        workload = workload_of(cluster, found) if isinstance(found, Workload | Pod) else None
+        refusal = Refusal(
+            victim=workload.ref if workload else about,
+            namespace=about.namespace or event.namespace,
+            workload=workload,
+            new=pod_of(cluster, workload) if workload else None,
+            message=event.message,
+            witness=about,
+        )
+        if cause := next(objections(inquiry, refusal), None):
+            yield replace(cause, affected=(refusal.victim, *cause.affected), symptom="refused by the API server")
+
+
+def _still_stands(cluster: Cluster, event: Event, about: Ref) -> bool:
+    """Events outlive both their objects and their causes."""
+    found = cluster.find(about)
+    if event.origin.form == "text" and (found is None or found.origin.form in ("manifest", "inferred")):
+        return True
+    match, refused = QUOTA_EXCEEDED.search(event.message), REFUSED_OBJECT.search(event.message)
+    if not match or not refused or (refused["plural"] == "pods" and about.api_version in ("apps/v1", "batch/v1", "v1")):
+        return False
+    if isinstance(found, Workload) and found.kind != "CronJob" and event.reason == "FailedCreate":
+        return False
+    quota = cluster.get(ResourceQuota, event.namespace, match["quota"])
+    if quota is None or (
+        found is None and (kind := model_for(about.api_version, about.kind)) and cluster.lists(kind, about.namespace)
+    ):
+        return False
+    spent, limits = used(cluster, quota), hard(quota)
+    asked = (pair.partition("=") for pair in match["requested"].split(","))
+    return any(name in limits and spent.get(name, 0) + amount(name, value) > limits[name] for name, _, value in asked)
+
+
+def _last_word(inquiry: Inquiry, workload: Workload, controller: Workload) -> tuple[Ref | None, str]:
+    """Events come first: a ReplicaFailure condition keeps its first message even when the reason changes."""
+    if recent := inquiry.recent_events(controller, "FailedCreate", "ReplicaSetCreateError"):
+        return controller.ref, recent[0].message
+    for holder in (controller, workload):
+        for condition in holder.status.conditions:
+            failing = condition.type == "ReplicaFailure" and condition.status == "True"
+            if condition.message and (failing or condition.reason == "ReplicaSetCreateError"):
+                return holder.ref, condition.message
+    old = inquiry.cluster.events(controller, "FailedCreate", "SuccessfulCreate")[:1]
+    return next(((controller.ref, event.message) for event in old if event.reason == "FailedCreate"), (None, ""))

@@ -1,0 +1,65 @@
+"""Refusals whose reason only the API server's message holds."""
+
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.admission.refusal import Refusal
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.messages.admission import NO_SECURITY_POLICY, POLICY_DENIED, REASON, WEBHOOK_DENIED
+from kubefathom.results.commands import kubectl_on
+from kubefathom.results.findings import Confidence, Fix
+from kubefathom.wording import clipped
+
+
+@rule("admission-denied")
+def admission_denied(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
+    """A policy denies the workload's pods.
+
+    Gatekeeper, Kyverno, a ValidatingAdmissionPolicy, a PodSecurityPolicy or a security context constraint judged
+    the pod and said no. A policy on pods lets the workload itself through, so `kubectl apply` succeeds.
+
+    Change the pod template as the message asks, or ask the policy's owner for an exception.
+    """
+    advice = "Change the pod template as the policy asks, or ask its owner for an exception."
+    if match := WEBHOOK_DENIED.search(refusal.message):
+        judge, why = f"The policy behind admission webhook {match['name']}", match["why"] or "it gives no reason"
+    elif match := POLICY_DENIED.search(refusal.message):
+        judge, why = f"ValidatingAdmissionPolicy {match['name']}", match["why"]
+    elif match := NO_SECURITY_POLICY.search(refusal.message):
+        kind = "security context constraint" if "context" in (match["name"] or "") else "PodSecurityPolicy"
+        account = refusal.written.account
+        judge, why = f"{kind[0].upper()}{kind[1:]} admission", (match["why"] or match["reasons"] or "").strip("[] ")
+        why = why or f"ServiceAccount {account} may use none"
+        advice = f"Let ServiceAccount {account} `use` a {kind} that allows the pod, or ask for less."
+    else:
+        return None
+    return Cause(
+        subject=refusal.victim,
+        summary=f"{judge} denies {refusal.pods if refusal.workload else refusal.victim}: {clipped(masked(why), 260)}",
+        evidence=refusal.evidence,
+        fixes=[
+            Fix("Comply with the policy.", (manual(advice, kubectl_on(refusal.victim, "edit"), about=refusal.victim),))
+        ],
+    )
+
+
+@rule("creation-refused")
+def creation_refused(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
+    """The API server refuses what a controller tries to create, for a reason that no other rule covers.
+
+    Some fields are validated only on the pod, so a workload can be accepted while each of its pods is invalid. The
+    finding carries the server's own words, which name the field.
+    """
+    if not refusal.message:
+        return None
+    match = REASON.search(refusal.message)
+    why = clipped(masked(match["why"] if match else refusal.message), 280)
+    step = manual("Correct what the message names.", kubectl_on(refusal.victim, "edit"), about=refusal.victim)
+    return Cause(
+        subject=refusal.victim,
+        summary=f"The API server refuses {refusal.pods if refusal.workload else refusal.victim}: {why}",
+        confidence=Confidence.LIKELY,
+        evidence=refusal.evidence,
+        fixes=[Fix("Correct the template.", (step,))],
+    )

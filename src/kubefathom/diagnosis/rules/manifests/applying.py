@@ -1,0 +1,144 @@
+"""What keeps a valid manifest from being applied to this cluster."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Namespace, Object, PersistentVolumeClaim, Pod, ResourceQuota, Service, Workload
+from kubefathom.cluster.owners import workload_of
+from kubefathom.cluster.selectors import format_selector
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import create, manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.admission.attempts import objections
+from kubefathom.diagnosis.rules.admission.refusal import Refusal
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.platforms.admission.quota import charge, spenders, used
+from kubefathom.platforms.admission.updates import immutable_changes
+from kubefathom.results.commands import kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
+from kubefathom.wording import counted, listed, near_miss
+
+
+@rule("immutable-field-changed")
+def immutable_field_changed(manifest: Object, live: Object) -> Cause | None:
+    """A manifest changes a field that cannot be changed on the existing object.
+
+    Selectors, a Job's template, a StatefulSet's volumeClaimTemplates and most of a claim's spec are fixed at
+    creation, and a claim cannot shrink. The API server refuses the whole update.
+
+    Keep the old value, or replace the object.
+    """
+    paths = immutable_changes(manifest, live)
+    if not paths:
+        return None
+    evidence = [Evidence(live.ref, f"exists with another {path}") for path in paths]
+    values = ""
+    if isinstance(manifest, Workload) and isinstance(live, Workload) and "spec.selector" in paths:
+        old, new = (format_selector(each.spec.selector or {}) for each in (live, manifest))
+        values = f"The selector is {old} in the cluster and {new} in the manifest."
+    keep = manual(
+        "Copy the present value into the manifest.",
+        kubectl_on(live.ref, "get", "-o", "yaml") if live.kind != "Secret" else None,
+    )
+    return Cause(
+        subject=manifest.ref,
+        summary=fitted(
+            f"The manifest changes {listed(paths)} of {manifest.ref}, which is immutable once the {manifest.kind} "
+            "exists, so the API server refuses the update.",
+            values,
+        ),
+        symptom="would be refused",
+        affected=[manifest.ref],
+        evidence=evidence,
+        fixes=[Fix(f"Keep {listed(paths)} as it is.", (keep,)), _replacing(live, paths)],
+    )
+
+
+@rule("namespace-missing")
+def namespace_missing(inquiry: Inquiry, manifest: Object) -> Cause | None:
+    """A manifest belongs in a namespace that neither exists nor is among the manifests.
+
+    Create it first. Helm's --create-namespace and Argo CD's CreateNamespace do so outside the manifests.
+    """
+    name = manifest.namespace
+    if not name or not inquiry.lacks(Namespace, None, name):
+        return None
+    meant = near_miss(name, (found.name for found in inquiry.cluster.all(Namespace)))
+    document = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}
+    return Cause(
+        subject=Namespace.ref_to(None, name),
+        summary=fitted(
+            f"Namespace {name} does not exist and is not among the manifests, so {manifest.ref} cannot be created.",
+            f"There is one named {meant}." if meant else "",
+        ),
+        symptom="would be refused",
+        affected=[manifest.ref],
+        evidence=[Evidence(manifest.ref, f"belongs in namespace {name}")],
+        fixes=[Fix(f"Create namespace {name}.", (create(document),))],
+    )
+
+
+@rule("pods-would-be-preempted")
+def pods_would_be_preempted(cluster: Cluster, workload: Workload | Pod, victims: Sequence[Pod]) -> Cause | None:
+    """A workload's pods fit only if the scheduler evicts pods of lower priority.
+
+    That is what priorities are for, so the workload will run. The evicted pods stay Pending until there is room.
+
+    Add capacity first, if they matter.
+    """
+    if not victims:
+        return None
+    owners = list(dict.fromkeys(workload_of(cluster, pod).ref for pod in victims))
+    return Cause(
+        subject=workload.ref,
+        summary=(
+            f"No node has room for all the pods of {workload.ref}, so the scheduler would preempt "
+            f"{counted(len(victims), 'pod')} of lower priority, belonging to {listed(owners)}."
+        ),
+        symptom="would evict other pods",
+        severity=Severity.WARNING,
+        confidence=Confidence.LIKELY,
+        affected=[workload.ref, *owners],
+        evidence=[Evidence(pod.ref, f"would be evicted from {pod.spec.node_name}") for pod in victims],
+        fixes=[Fix("Add capacity first, or lower its requests.", (manual("Unless the evictions are intended."),))],
+    )
+
+
+@survey()
+def manifests_that_a_quota_keeps_out(inquiry: Inquiry) -> Iterator[Cause]:
+    """A Service or claim that was refused leaves nothing behind but its manifest."""
+    for manifest in (*inquiry.cluster.all(Service), *inquiry.cluster.all(PersistentVolumeClaim)):
+        if manifest.is_manifest and _is_not_counted_yet(inquiry.cluster, manifest):
+            refusal = Refusal(victim=manifest.ref, namespace=manifest.namespace, new=manifest)
+            for cause in objections(inquiry, refusal):
+                yield replace(cause, affected=[manifest.ref], symptom="would be refused")
+
+
+def _is_not_counted_yet(cluster: Cluster, manifest: Object) -> bool:
+    """Whether the objects that the server listed account for all that its quotas say is used."""
+    counted = [
+        (quota, resource)
+        for quota in cluster.all(ResourceQuota, manifest.namespace)
+        for resource in charge(manifest)
+        if resource in quota.status.used
+    ]
+    return bool(counted) and all(
+        used(cluster, quota)[resource]
+        <= sum(charge(found).get(resource, 0) for found in spenders(cluster, quota) if not found.is_manifest)
+        for quota, resource in counted
+    )
+
+
+def _replacing(live: Object, paths: list[str]) -> Fix:
+    if isinstance(live, PersistentVolumeClaim):
+        advice = "Deleting this claim may destroy its data. Create the new one under another name, and copy the data."
+        return Fix("Move to a new claim.", (manual(advice, about=live.ref),), Risk.DISRUPTIVE)
+    if live.kind == "StatefulSet" and "spec.selector" not in paths:
+        advice = "Its pods and claims stay as they are. Then apply the manifest."
+        return Fix(
+            "Recreate it around its pods.", (manual(advice, kubectl_on(live.ref, "delete", "--cascade=orphan")),)
+        )
+    step = manual("What depends on it is down until you apply the manifest.", kubectl_on(live.ref, "delete"))
+    return Fix("Delete it and create it again.", (step,), Risk.DISRUPTIVE)

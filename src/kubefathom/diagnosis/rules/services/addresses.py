@@ -1,0 +1,243 @@
+"""Addresses in the environment of running pods that narrowly miss a Service."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from kubefathom.cluster.model import ConfigMap, Container, Document, Namespace, Pod, Service, Workload
+from kubefathom.cluster.owners import pods_of, template_of, workloads
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch, patch_template
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.admission.quota import kept_out
+from kubefathom.diagnosis.rules.services.dependents import dead_end, is_absent, namesakes, resembling
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.messages.services import CANNOT_REACH
+from kubefathom.platforms.services.addresses import Address, addresses_in
+from kubefathom.platforms.services.backends import backends_of
+from kubefathom.platforms.services.ports import target_of
+from kubefathom.results.commands import kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step
+from kubefathom.wording import clipped, listed, near_miss
+
+
+@dataclass(frozen=True)
+class Use:
+    """One address, as one container uses it."""
+
+    workload: Workload | Pod
+    container: Container
+    address: Address
+    namespace: str
+    service: str
+
+    @property
+    def setting(self) -> str:
+        source = self.address.config_map
+        return self.address.variable + (f" (from ConfigMap {source.name})" if source else "")
+
+
+@survey()
+def addresses_in_environments(inquiry: Inquiry) -> Iterator[Cause]:
+    focus = inquiry.focus
+    if not inquiry.cluster.all(Service):
+        return
+    # Whoever asks about a Service that nobody can reach wants to hear of the clients that misaddress it.
+    about_service = any(isinstance(target, Service) for target in focus.targets)
+    for workload in workloads(inquiry.cluster) if about_service else focus.workloads:
+        for use in _uses(inquiry, workload):
+            cause = _judged(inquiry, use)
+            if cause and _is_running_or_planned(inquiry, workload) and not _already_told(inquiry, use):
+                yield _with_log(inquiry, use, cause)
+
+
+@rule("address-misses-service")
+def address_misses_service(inquiry: Inquiry, use: Use) -> Cause | None:
+    """An address in a pod's environment names no Service, but nearly matches one.
+
+    The name is misspelt, lacks a release prefix, or names the wrong namespace. A short name resolves only within
+    the pod's own namespace. The pod stays Ready and fails only when it calls the address, so this is a warning
+    unless its log shows the failure.
+
+    Correct the value. Pods read their environment once, so a changed ConfigMap needs a restart.
+    """
+    host, own = use.address.host, use.workload.namespace
+    elsewhere = sorted(namesakes(inquiry, use.service), key=lambda found: found.namespace != own)
+    if host.count(".") == 1 and not _names_namespace(inquiry, use.namespace, elsewhere):
+        return None
+    gone = inquiry.cluster.lacks(Namespace, None, use.namespace)
+    if not (gone or is_absent(inquiry, use.namespace, use.service)):
+        return None
+    beside = resembling(inquiry, use.namespace, use.service)
+    meant = (
+        beside
+        if beside and not (elsewhere and near_miss(use.service, [beside.name], 0.8) is None)
+        else next(iter(elsewhere), None)
+    )
+    if meant is None:
+        refused = kept_out(inquiry, Service, use.namespace, use.service)
+        link = Evidence(use.workload.ref, f"{use.setting} points at {host}")
+        return refused and replace(
+            refused.through(link),
+            severity=Severity.WARNING,
+            affected=[use.workload.ref],
+            symptom=f"Service {use.service} does not exist",
+        )
+    if meant.namespace == use.namespace:
+        right, hint = host.replace(use.service, meant.name, 1), f"The Service there is named {meant.name}."
+    else:
+        right = f"{meant.name}.{meant.namespace}.svc" + (host.partition(".svc")[2] or ".cluster.local")
+        short = ", and a short name resolves only in the pod's own" if "." not in host else ""
+        hint = f"That Service is in namespace {meant.namespace}{short}."
+    return _cause(
+        use,
+        meant,
+        f"{use.workload.ref} sets {use.setting} to host {host}, but there is no Service {use.service} in namespace "
+        f"{use.namespace}, so the name does not resolve. {hint}",
+        Fix(
+            f"Point {use.address.variable} at {right}.",
+            _rewritten(use, use.address.variable, host, right),
+            Risk.DISRUPTIVE,
+        ),
+    )
+
+
+@rule("address-misses-service-port")
+def address_misses_service_port(use: Use, service: Service) -> Cause | None:
+    """An address in a pod's environment names a Service, but a port that the Service does not have.
+
+    Clients must use the Service's `port`, not its `targetPort` or the container's port. Connections to any other
+    port time out or are refused. A headless Service is exempt: its name leads straight to the pods.
+
+    Correct the value, or add the port to the Service.
+    """
+    address, ports = use.address, service.spec.ports
+    direct = service.spec.cluster_ip == "None" or service.spec.type == "ExternalName"
+    if direct or not ports or address.port is None or any(port.port == address.port for port in ports):
+        return None
+    behind = next((port for port in ports if target_of(port) == address.port), None)
+    right = (behind or ports[0]).port
+    variable = address.port_variable or address.variable
+    if address.port_variable:
+        wrong, corrected = str(address.port), str(right)
+    else:
+        wrong, corrected = (
+            address.host + ("" if address.port_implied else f":{address.port}"),
+            f"{address.host}:{right}",
+        )
+    implied = " (the scheme's default)" if address.port_implied else ""
+    return _cause(
+        use,
+        service,
+        f"{use.workload.ref} calls {address.host} on port {address.port}{implied}, set in "
+        f"{address.port_variable or use.setting}, but Service "
+        f"{service.name} exposes only port {listed(port.port for port in ports)}, so the connections go nowhere."
+        + (f" {address.port} is its targetPort; clients must use the Service's own port." if behind else ""),
+        Fix(f"Use port {right} in {variable}.", _rewritten(use, variable, wrong, corrected), Risk.DISRUPTIVE),
+    )
+
+
+def _uses(inquiry: Inquiry, workload: Workload | Pod) -> Iterator[Use]:
+    for container in template_of(workload).spec.containers:
+        if inquiry.focus.names(workload.ref) and _reads_config_maps(container):
+            inquiry.sees(ConfigMap, workload.namespace)
+        for address in addresses_in(inquiry.cluster, workload.namespace, container):
+            if named := address.service_in(workload.namespace):
+                yield Use(workload, container, address, *named)
+
+
+def _reads_config_maps(container: Container) -> bool:
+    by_key = any(variable.value_from and variable.value_from.config_map_key_ref for variable in container.env)
+    return by_key or any(source.config_map_ref for source in container.env_from)
+
+
+def _judged(inquiry: Inquiry, use: Use) -> Cause | None:
+    service = inquiry.cluster.get(Service, use.namespace, use.service)
+    if service is None:
+        # `a.b` is also how a StatefulSet's pod is addressed through its Service.
+        through_service = use.address.host.count(".") == 1 and inquiry.cluster.get(
+            Service, use.workload.namespace, use.namespace
+        )
+        return None if through_service and not namesakes(inquiry, use.service) else address_misses_service(inquiry, use)
+    if any(use.workload is backend.workload for backend in backends_of(inquiry.cluster, service)):
+        return None
+    how = f"calls Service {service.name} through {use.setting}"
+    return address_misses_service_port(use, service) or dead_end(inquiry, service, use.workload.ref, how)
+
+
+def _names_namespace(inquiry: Inquiry, word: str, namesakes: list[Service]) -> bool:
+    """Tells `db.prod` from `example.com`."""
+    cluster = inquiry.cluster
+    known = cluster.get(Namespace, None, word) or cluster.all(Service, word)
+    return bool(known or near_miss(word, (found.namespace for found in namesakes), cutoff=0.8))
+
+
+def _is_running_or_planned(inquiry: Inquiry, workload: Workload | Pod) -> bool:
+    if workload.is_manifest:
+        return isinstance(workload, Pod) or workload.spec.replicas > 0
+    return any(pod.active and pod.status.phase == "Running" for pod in pods_of(inquiry.cluster, workload))
+
+
+def _already_told(inquiry: Inquiry, use: Use) -> bool:
+    """A client that crashes on the address has a finding of its own."""
+    cause = inquiry.cause_of(use.workload)
+    return cause is not None and cause.confidence is not Confidence.POSSIBLE and use.service in cause.summary
+
+
+def _with_log(inquiry: Inquiry, use: Use, cause: Cause) -> Cause:
+    """The cause as an error, if the client's log shows it failing on this address."""
+    cluster, host = inquiry.cluster, use.address.host
+    pods = [pod for pod in pods_of(cluster, use.workload) if pod.active and not pod.is_manifest]
+    pod = next((pod for pod in pods if cluster.log(pod, use.container.name)), next(iter(pods), None))
+    if pod is None:
+        return cause
+    service = cluster.get(Service, use.namespace, use.service)
+    spellings = [host, *([f"{service.spec.cluster_ip}:"] if service and service.spec.cluster_ip else ())]
+    lines = (inquiry.log(pod, use.container.name) or "").splitlines()
+    failure = CANNOT_REACH.first(line for line in reversed(lines) if any(word in line for word in spellings))
+    if failure is None:
+        return cause
+    seen = Evidence(pod.ref, f"logs: {clipped(masked(failure.string), 240)}")
+    return replace(cause, severity=Severity.ERROR, confidence=Confidence.CONFIRMED, evidence=[*cause.evidence, seen])
+
+
+def _cause(use: Use, service: Service, summary: str, fix: Fix) -> Cause:
+    address = use.address
+    ports = listed(port.port for port in service.spec.ports) or "none"
+    return Cause(
+        subject=use.workload.ref,
+        summary=summary,
+        symptom=f"cannot reach {address.host}",
+        severity=Severity.WARNING,
+        confidence=Confidence.LIKELY,
+        affected=[use.workload.ref, service.ref],
+        evidence=[
+            Evidence(use.workload.ref, f"container {use.container.name}: {use.setting} points at {address.host}"),
+            Evidence(service.ref, f"is in namespace {service.namespace}, with port {ports}"),
+        ],
+        fixes=[fix],
+    )
+
+
+def _rewritten(use: Use, variable: str, wrong: str, right: str) -> tuple[Step, ...]:
+    """A patch carries the whole value, so one that may hold a credential is left to the user."""
+    workload, source = use.workload, use.address.config_map
+    literal = use.container.variable(variable)
+    key = use.address.key if variable == use.address.variable else variable
+    value = literal.value if literal and literal.value else source.data.get(key, "") if source else ""
+    corrected = re.sub(rf"(?<![\w.-]){re.escape(wrong)}(?![\w-]|://)", right, value, count=1)
+    if corrected == value or "@" in value or masked(value) != value:
+        holder = source.ref if source and not (literal and literal.value) else workload.ref
+        return (manual(f"In {variable}, replace {wrong} with {right}.", kubectl_on(holder, "edit"), about=holder),)
+    if source and not (literal and literal.value):
+        step = patch(source, lambda document: nested(document, "data").update({key: corrected}))
+        restart = kubectl_on(workload.ref, "rollout restart") if isinstance(workload, Workload) else None
+        return step, manual("Restart the pods, which read their environment only once.", restart)
+
+    def edit(template: Document) -> None:
+        for entry in items(container_in(nested(template, "spec"), use.container.name), "env"):
+            if entry.get("name") == variable:
+                entry["value"] = corrected
+
+    return patch_template(workload, edit)

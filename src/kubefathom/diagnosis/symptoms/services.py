@@ -1,0 +1,131 @@
+"""What keeps a Service from reaching pods.
+
+Many Services lead nowhere by design: a standby role, a preview, a workload at zero. Those symptoms are latent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Endpoints, Pod, Service
+from kubefathom.diagnosis.registry import detector
+from kubefathom.diagnosis.symptom import Sign, Symptom
+from kubefathom.platforms.services.backends import (
+    Backend,
+    Candidate,
+    backends_of,
+    is_served,
+    meant_for,
+    ready_endpoints,
+    selected_elsewhere,
+    stem,
+)
+from kubefathom.platforms.services.ports import declares, misses
+
+
+class Gap(Enum):
+    SELECTS_NOTHING = auto()
+    AT_ZERO = auto()
+    NONE_READY = auto()
+    PORTS = auto()
+    """It has backends, so only a port can be wrong."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ServiceSymptom(Symptom):
+    subject: Service
+    gap: Gap
+    backends: tuple[Backend, ...] = ()
+    meant: Candidate | None = None
+    """The workload that its selector narrowly misses."""
+
+
+@detector(Service)
+def service_symptoms(cluster: Cluster, service: Service) -> Iterator[ServiceSymptom]:
+    if service.spec.type == "ExternalName" or service.terminating:
+        return
+    backends = tuple(backends_of(cluster, service))
+    routed = ready_endpoints(cluster, service)
+    if not backends:
+        if not routed:
+            yield from _selecting_nothing(cluster, service, routed)
+        return
+    if all(backend.at_zero for backend in backends):
+        yield _at_zero(cluster, service, backends)
+        return
+    planned = any(backend.workload.is_manifest and not backend.pods for backend in backends)
+    if not (routed or planned or any(backend.ready for backend in backends)):
+        yield _symptom(service, Gap.NONE_READY, "no Ready pods behind it", backends, alarming=False)
+    evident = not any(all(declares(backend.spec, port) for port in service.spec.ports) for backend in backends) and all(
+        any(miss.evident for miss in misses(cluster, service, backend)) for backend in backends
+    )
+    yield _symptom(service, Gap.PORTS, "connections do not reach its pods", backends, alarming=evident)
+
+
+def _selecting_nothing(cluster: Cluster, service: Service, routed: int | None) -> Iterator[ServiceSymptom]:
+    if not service.spec.selector:
+        if routed == 0 or (not service.is_manifest and _has_no_endpoints_object(cluster, service)):
+            meant = meant_for(cluster, service)
+            yield _symptom(service, Gap.SELECTS_NOTHING, "no endpoints", meant=meant, alarming=False)
+        return
+    meant = meant_for(cluster, service)
+    pods = cluster.all(Pod, service.namespace)
+    seen = cluster.lists(Pod, service.namespace) and all(pod.labels or pod.knows("metadata.labels") for pod in pods)
+    stray = None if meant else selected_elsewhere(cluster, service)
+    misplaced = stray is not None and stem(stray.name) == stem(service.name) and not is_served(cluster, Backend(stray))
+    if meant or misplaced or seen or routed == 0:
+        pasted = service.origin.form == "text" and routed == 0
+        alarming = pasted or misplaced or (meant is not None and _is_mistake(cluster, service, meant))
+        yield _symptom(service, Gap.SELECTS_NOTHING, "no endpoints", meant=meant, alarming=alarming)
+
+
+def _has_no_endpoints_object(cluster: Cluster, service: Service) -> bool:
+    return (
+        service.knows("spec.selector")
+        and service.origin.form == "server"
+        and cluster.lacks(Endpoints, service.namespace, service.name)
+    )
+
+
+def _at_zero(cluster: Cluster, service: Service, backends: tuple[Backend, ...]) -> ServiceSymptom:
+    meant = meant_for(cluster, service)
+    successor = meant if meant and meant.backend.ready and _is_mistake(cluster, service, meant) else None
+    left_behind = successor is not None and not any(stem(b.workload.name) == stem(service.name) for b in backends)
+    return _symptom(service, Gap.AT_ZERO, "no endpoints", backends, meant=successor, alarming=left_behind)
+
+
+def _is_mistake(cluster: Cluster, service: Service, meant: Candidate) -> bool:
+    """An operator's Service often waits for a role label, and a second Service for a release that is not out."""
+    backend = meant.backend
+    if backend.at_zero or service.controller:
+        return False
+    slipped = all(difference.slip for difference in meant.differences)
+    if is_served(cluster, backend):
+        return meant.namesake and slipped
+    reachable = any(declares(backend.spec, port) for port in service.spec.ports)
+    return meant.namesake or slipped or reachable
+
+
+def _symptom(
+    service: Service,
+    gap: Gap,
+    text: str,
+    backends: tuple[Backend, ...] = (),
+    *,
+    meant: Candidate | None = None,
+    alarming: bool,
+) -> ServiceSymptom:
+    # Unready backends have symptoms of their own.
+    concerned = () if gap is Gap.NONE_READY else (*backends, *([meant.backend] if meant else ()))
+    return ServiceSymptom(
+        sign=Sign.SERVICE_UNREACHABLE,
+        subject=service,
+        text=text,
+        affected=tuple(backend.workload.ref for backend in concerned),
+        quiet=True,
+        latent=not alarming,
+        gap=gap,
+        backends=backends,
+        meant=meant,
+    )

@@ -1,0 +1,90 @@
+"""What applying a manifest would change in an object that exists, and which changes the API server refuses."""
+
+from typing import Any
+
+from kubefathom.cluster.model import Object, PersistentVolumeClaim, Pod, PodSpec, Workload
+from kubefathom.cluster.owners import template_of
+from kubefathom.cluster.quantity import amount, parse_quantity
+
+_IMMUTABLE = {
+    "Deployment": ("spec.selector",),
+    "DaemonSet": ("spec.selector",),
+    "ReplicaSet": ("spec.selector",),
+    "StatefulSet": ("spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"),
+    "Job": ("spec.template", "spec.completionMode"),
+    "Service": ("spec.clusterIP",),
+    "PersistentVolumeClaim": ("spec.accessModes", "spec.storageClassName", "spec.volumeMode", "spec.volumeName"),
+    "StorageClass": ("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"),
+    "PriorityClass": ("value", "preemptionPolicy"),
+    "RuntimeClass": ("handler",),
+    "RoleBinding": ("roleRef",),
+    "ClusterRoleBinding": ("roleRef",),
+    "Secret": ("type",),
+}
+_WITHOUT_DEFAULTS = ("spec.selector", "parameters")
+_SET_ONCE = ("spec.storageClassName", "spec.volumeName", "spec.clusterIP")
+_QUANTITY_MAPS = ("requests", "limits")
+
+
+def immutable_changes(manifest: Object, live: Object) -> list[str]:
+    """The paths of the fields that it would change and may not."""
+    paths = _IMMUTABLE.get(manifest.kind, ("data", "binaryData") if manifest.kind == "ConfigMap" else ())
+    if live.unknown or not paths:
+        return []
+    wanted, stored = manifest.document(), live.document()
+    if manifest.kind == "ConfigMap" and not stored.get("immutable"):
+        return []
+    changed = []
+    for path in paths:
+        new, old = _at(wanted, path), _at(stored, path)
+        same = _agrees(new, old) and (path not in _WITHOUT_DEFAULTS or _agrees(old, new))
+        if new and not same and (old or path not in _SET_ONCE):
+            changed.append(path)
+    if isinstance(manifest, PersistentVolumeClaim) and isinstance(live, PersistentVolumeClaim):
+        asked = amount("storage", manifest.spec.resources.requests.get("storage"))
+        has = amount("storage", live.status.capacity.get("storage") or live.spec.resources.requests.get("storage"))
+        if 0 < asked < min(has, amount("storage", live.spec.resources.requests.get("storage"))):
+            changed.append("spec.resources.requests.storage")
+    return changed
+
+
+def keeps_its_pods(manifest: Workload | Pod, live: Workload | Pod) -> bool:
+    """Whether the pod template stays as it is. The stored one also holds the API's defaults."""
+    path = ".".join(manifest.TEMPLATE_PATH) if isinstance(manifest, Workload) else "spec"
+    if not _agrees(_at(manifest.document(), path), _at(live.document(), path)):
+        return False
+    return isinstance(manifest, Pod) or _undefaulted(template_of(manifest).spec) == _undefaulted(template_of(live).spec)
+
+
+def _undefaulted(spec: PodSpec) -> object:
+    """Fields that the API never fills in, so that leaving one out is a change."""
+    resources = [
+        (sorted(each.resources.requests), sorted(each.resources.limits), len(each.env)) for each in spec.all_containers
+    ]
+    return (
+        resources,
+        (spec.node_selector, spec.affinity, spec.tolerations, spec.topology_spread_constraints, len(spec.volumes)),
+        (spec.account, spec.priority_class_name, spec.runtime_class_name, spec.host_network, spec.security_context),
+    )
+
+
+def _agrees(written: Any, stored: Any, *, quantities: bool = False) -> bool:
+    """Whether everything that is written is also stored."""
+    if isinstance(written, dict):
+        held = stored if isinstance(stored, dict) else {}
+        return all(
+            _agrees(value, held.get(key), quantities=quantities or key in _QUANTITY_MAPS)
+            for key, value in written.items()
+        )
+    if isinstance(written, list):
+        kept = stored if isinstance(stored, list) else []
+        return len(written) == len(kept) and all(map(_agrees, written, kept))
+    if quantities and isinstance(written, str | int | float) and isinstance(stored, str | int | float):
+        return parse_quantity(written) == parse_quantity(stored)
+    return written is None or written == stored or (not written and stored is None)
+
+
+def _at(document: Any, path: str) -> Any:
+    for key in path.split("."):
+        document = document.get(key) if isinstance(document, dict) else None
+    return document

@@ -1,0 +1,163 @@
+"""The API server's commonest reasons to call a manifest invalid. This is not its whole schema."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from kubefathom.cluster.model import (
+    Container,
+    CronJob,
+    Document,
+    Job,
+    Object,
+    Other,
+    PersistentVolumeClaim,
+    Pod,
+    PodSpec,
+    Service,
+    Workload,
+)
+from kubefathom.cluster.owners import template_of
+from kubefathom.cluster.quantity import amount, parse_quantity
+
+_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
+_SUBDOMAIN = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?")
+_LABEL_VALUE = re.compile(r"(?:[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?)?", re.ASCII)
+_PORT_NAME = re.compile(r"(?=.*[a-z])(?!.*--)[a-z0-9](?:[a-z0-9-]{0,13}[a-z0-9])?")
+_NAME_RULE = "may hold only lower-case letters, digits and dashes"
+_LONGEST_CRON_JOB_NAME = 52
+
+
+def invalidities(manifest: Object) -> Iterator[str]:
+    """Each is a clause: `container app has no image`. None quotes the value of a variable."""
+    if isinstance(manifest, Other):
+        return
+    document = manifest.document()
+    yield from _metadata(document.get("metadata"), "its")
+    if isinstance(manifest, Workload | Pod | Service | PersistentVolumeClaim) and not manifest.metadata.generate_name:
+        yield from _name(manifest)
+    if isinstance(manifest, Workload | Pod):
+        template = document
+        for key in manifest.TEMPLATE_PATH if isinstance(manifest, Workload) else ():
+            template = _mapping(template.get(key))
+        if isinstance(manifest, Workload):
+            yield from _metadata(template.get("metadata"), "the pod template's")
+            yield from _controller(manifest)
+        yield from _pod(template_of(manifest).spec)
+        yield from _unquoted(_mapping(template.get("spec")))
+    elif isinstance(manifest, Service):
+        yield from _service(manifest)
+    elif isinstance(manifest, PersistentVolumeClaim):
+        if not manifest.spec.access_modes:
+            yield "spec.accessModes is required"
+        if not parse_quantity(manifest.spec.resources.requests.get("storage", "")):
+            yield "spec.resources.requests.storage must be a size such as 10Gi"
+
+
+def _name(manifest: Object) -> Iterator[str]:
+    if not (_LABEL if isinstance(manifest, Service) else _SUBDOMAIN).fullmatch(manifest.name):
+        yield f"its name {_NAME_RULE}, and at most {63 if isinstance(manifest, Service) else 253} of them"
+    elif isinstance(manifest, CronJob) and len(manifest.name) > _LONGEST_CRON_JOB_NAME:
+        yield f"a CronJob's name may have at most {_LONGEST_CRON_JOB_NAME} characters"
+
+
+def _metadata(metadata: Any, whose: str) -> Iterator[str]:
+    for field in ("labels", "annotations"):
+        for key, value in _mapping(_mapping(metadata).get(field)).items():
+            if isinstance(value, bool | int | float):
+                yield f"{whose} {field[:-1]} {key} must be a string, so quote its value"
+            elif field == "labels" and isinstance(value, str) and not _LABEL_VALUE.fullmatch(value):
+                yield f"{whose} label {key} may hold only up to 63 letters, digits, dashes, dots and underscores"
+
+
+def _controller(workload: Workload) -> Iterator[str]:
+    policy = workload.template.spec.restart_policy
+    if isinstance(workload, Job | CronJob):
+        if policy not in ("Never", "OnFailure"):
+            yield f"restartPolicy must be Never or OnFailure in a {workload.kind}, and it defaults to Always"
+    elif policy != "Always":
+        yield f"restartPolicy must be Always in a {workload.kind}, not {policy}"
+    if (
+        isinstance(workload, CronJob)
+        and not workload.spec.schedule.startswith("@")
+        and len(workload.spec.schedule.split()) != 5
+    ):
+        yield "spec.schedule must have five fields"
+    rolling = workload.spec.strategy.rolling_update
+    if all(value in (0, "0%") for value in (rolling.max_surge, rolling.max_unavailable)):
+        yield "maxSurge and maxUnavailable may not both be 0"
+    elif workload.spec.strategy.type == "Recreate" and (rolling.max_surge, rolling.max_unavailable) != (None, None):
+        yield "strategy Recreate may not have rollingUpdate settings"
+
+
+def _pod(spec: PodSpec) -> Iterator[str]:
+    if not spec.containers:
+        yield "the pod has no containers"
+    yield from (f"two containers are named {name}" for name in _repeated(each.name for each in spec.all_containers))
+    yield from (f"two volumes are named {name}" for name in _repeated(volume.name for volume in spec.volumes))
+    yield from (f"volume name {each.name!r} {_NAME_RULE}" for each in spec.volumes if not _LABEL.fullmatch(each.name))
+    for container in spec.all_containers:
+        yield from (f"container {container.name} {clause}" for clause in _container(container))
+
+
+def _container(container: Container) -> Iterator[str]:
+    if not _LABEL.fullmatch(container.name):
+        yield f"needs a name that {_NAME_RULE}"
+    if not container.image.strip():
+        yield "has no image"
+    for port in container.ports:
+        if port.name and not _PORT_NAME.fullmatch(port.name):
+            yield f"has port name {port.name}, which {_NAME_RULE}, and at most 15 of them"
+        if not 0 < port.container_port < 65536:
+            yield "has a containerPort outside 1 to 65535"
+    yield from (
+        f"mounts two volumes at {path}" for path in _repeated(each.mount_path for each in container.volume_mounts)
+    )
+    requests, limits = container.resources.requests, container.resources.limits
+    for resource, quantity in (*requests.items(), *limits.items()):
+        if parse_quantity(quantity) is None:
+            yield f"has {resource} {quantity}, which is not a quantity such as 500m or 512Mi"
+    for resource, quantity in requests.items():
+        extended = "/" in resource and "kubernetes.io/" not in resource
+        if extended and amount(resource, limits.get(resource)) != amount(resource, quantity):
+            yield f"must set a limit for {resource} that equals its request"
+
+
+def _unquoted(spec: Document) -> Iterator[str]:
+    """YAML reads `8080` and `true` as a number and a boolean, and the API server does not convert them."""
+    for key, value in _mapping(spec.get("nodeSelector")).items():
+        if isinstance(value, bool | int | float):
+            yield f"nodeSelector {key} must be a string, so quote its value"
+    for container in map(_mapping, (*(spec.get("initContainers") or ()), *(spec.get("containers") or ()))):
+        for variable in map(_mapping, container.get("env") or ()):
+            if isinstance(variable.get("value"), bool | int | float):
+                yield (
+                    f"env {variable.get('name')} of container {container.get('name')} must be a string, so "
+                    "quote its value"
+                )
+        if any(
+            isinstance(word, bool | int | float) for key in ("command", "args") for word in container.get(key) or ()
+        ):
+            yield f"command and args of container {container.get('name')} must be strings, so quote each"
+
+
+def _service(service: Service) -> Iterator[str]:
+    ports = service.spec.ports
+    if not ports and service.spec.type != "ExternalName" and service.spec.cluster_ip != "None":
+        yield "spec.ports is required"
+    if len(ports) > 1 and not all(port.name for port in ports):
+        yield "each port needs a name when there are several"
+    yield from (f"two ports are named {name}" for name in _repeated(port.name for port in ports if port.name))
+    yield from (f"port {port} is listed twice" for port in _repeated(f"{port.port}/{port.protocol}" for port in ports))
+    for port in ports:
+        if port.protocol not in ("TCP", "UDP", "SCTP"):
+            yield f"protocol {port.protocol} must be TCP, UDP or SCTP"
+
+
+def _repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def _mapping(value: Any) -> Document:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,53 @@
+"""Which admission webhooks the API server would call for a new pod."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import (
+    Labels,
+    MutatingWebhookConfiguration,
+    Namespace,
+    ValidatingWebhookConfiguration,
+    Webhook,
+    WebhookConfiguration,
+)
+from kubefathom.cluster.selectors import selects
+
+CONFIGURATION_KINDS = (MutatingWebhookConfiguration, ValidatingWebhookConfiguration)
+NAME_LABEL = "kubernetes.io/metadata.name"
+
+
+@dataclass(frozen=True)
+class Hook:
+    configuration: WebhookConfiguration
+    webhook: Webhook
+
+    @property
+    def fails_closed(self) -> bool:
+        """Whether a failed call refuses the request."""
+        return self.webhook.failure_policy != "Ignore"
+
+
+def hooks(cluster: Cluster) -> Iterator[Hook]:
+    """In the order in which they are called."""
+    for kind in CONFIGURATION_KINDS:
+        configurations: Sequence[WebhookConfiguration] = cluster.all(kind)
+        yield from (Hook(found, webhook) for found in configurations for webhook in found.webhooks)
+
+
+def intercepts_pod(cluster: Cluster, webhook: Webhook, namespace: str, labels: Labels) -> bool:
+    """Its matchConditions are not evaluated, so one that has them may still let the pod pass."""
+    found = cluster.get(Namespace, None, namespace)
+    on_creation = any(
+        {"*", "CREATE"} & set(rule.operations)
+        and {"*", ""} & set(rule.api_groups)
+        and {"*", "*/*", "pods"} & set(rule.resources)
+        for rule in webhook.rules
+    )
+    namespace_labels = (found.labels if found else {}) | {NAME_LABEL: namespace}
+    return (
+        on_creation
+        and selects(webhook.namespace_selector, namespace_labels)
+        and selects(webhook.object_selector, labels)
+    )

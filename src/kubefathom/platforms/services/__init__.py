@@ -1,0 +1,1 @@
+"""How a Service finds its pods and their ports, and how clients address it."""
