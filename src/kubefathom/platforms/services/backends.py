@@ -96,6 +96,11 @@ def ready_endpoints(cluster: Cluster, service: Service) -> int | None:
     return None
 
 
+def endpoint_objects(cluster: Cluster, service: Service) -> list[Endpoints | EndpointSlice]:
+    endpoints = cluster.get(Endpoints, service.namespace, service.name)
+    return [*cluster.derived(_slices).get((service.namespace, service.name), ()), *([endpoints] if endpoints else ())]
+
+
 def meant_for(cluster: Cluster, service: Service) -> Candidate | None:
     """The workload in its namespace that the selector narrowly misses."""
     templates = cluster.derived(_Templates)

@@ -1,0 +1,1 @@
+"""What would break if manifests were applied: the rules of a diagnosis, put to a cluster that does not exist yet."""

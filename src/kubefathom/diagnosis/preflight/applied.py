@@ -1,0 +1,62 @@
+"""An object as it would be once its manifest has been applied over what exists."""
+
+from msgspec.structs import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import (
+    DaemonSet,
+    HorizontalPodAutoscaler,
+    Namespace,
+    Node,
+    Object,
+    PersistentVolume,
+    PersistentVolumeClaim,
+    ResourceQuota,
+    Workload,
+)
+
+_HOOK_ANNOTATIONS = ("helm.sh/hook", "argocd.argoproj.io/hook")
+
+
+def existing(cluster: Cluster, manifest: Object) -> Object | None:
+    """What the manifest would update. A hook is deleted and made anew for each release."""
+    found = cluster.find(manifest.ref)
+    is_hook = manifest.metadata.generate_name or any(key in manifest.annotations for key in _HOOK_ANNOTATIONS)
+    return None if found is None or found.is_manifest or is_hook else found
+
+
+def runs_on_apply(workload: Object) -> bool:
+    """False for Helm's tests and its hooks for deletion or rollback."""
+    hooks = workload.annotations.get("helm.sh/hook", "install")
+    return "install" in hooks or "upgrade" in hooks
+
+
+def as_applied(cluster: Cluster, manifest: Object) -> Object:
+    """The manifest with what it leaves to the cluster: bindings, usage, labels of others, the number of replicas."""
+    live = existing(cluster, manifest)
+    if isinstance(manifest, PersistentVolumeClaim) and isinstance(live, PersistentVolumeClaim):
+        metadata = replace(manifest.metadata, annotations=live.annotations | manifest.annotations)
+        spec = replace(live.spec, resources=manifest.spec.resources)
+        return replace(manifest, metadata=metadata, spec=spec, status=live.status)
+    if isinstance(manifest, ResourceQuota) and isinstance(live, ResourceQuota):
+        same_lines = manifest.spec.hard.keys() <= live.status.used.keys()
+        return replace(manifest, status=live.status) if same_lines else manifest
+    if isinstance(manifest, Namespace) and isinstance(live, Namespace):
+        return replace(
+            manifest, metadata=replace(live.metadata, labels=live.labels | manifest.labels), status=live.status
+        )
+    if isinstance(live, Node | PersistentVolume):
+        return live
+    if isinstance(manifest, Workload) and not isinstance(manifest, DaemonSet):
+        return replace(manifest, spec=replace(manifest.spec, replicas=_replicas(cluster, manifest, live)))
+    return manifest
+
+
+def _replicas(cluster: Cluster, manifest: Workload, live: Object | None) -> int:
+    written = (manifest.document().get("spec") or {}).get("replicas") is not None
+    count = live.spec.replicas if isinstance(live, Workload) and not written else manifest.spec.replicas
+    for scaler in cluster.all(HorizontalPodAutoscaler, manifest.namespace):
+        target = scaler.spec.scale_target_ref
+        if count and (target.kind, target.name) == (manifest.kind, manifest.name):
+            return max(count, scaler.spec.min_replicas)
+    return count

@@ -1,0 +1,253 @@
+"""Runs one pass of `check`: apply the manifests in thought, and explain whatever would go wrong."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import (
+    CronJob,
+    Deployment,
+    LimitRange,
+    Metadata,
+    Node,
+    Object,
+    Other,
+    OwnerReference,
+    PersistentVolumeClaim,
+    Pod,
+    PriorityClass,
+    Ref,
+    ReplicaSet,
+    ResourceQuota,
+    RuntimeClass,
+    Service,
+    StatefulSet,
+    Workload,
+)
+from kubefathom.cluster.owners import children_of, pods_of, template_of
+from kubefathom.cluster.scope import Scope
+from kubefathom.cluster.silence import Silence
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.focus import Focus
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.preflight.applied import as_applied, existing, runs_on_apply
+from kubefathom.diagnosis.preflight.ledger import Ledger
+from kubefathom.diagnosis.preflight.rehearsal import Outcome, Rehearsal, claims_of
+from kubefathom.diagnosis.rules.admission.attempts import objections
+from kubefathom.diagnosis.rules.admission.quota import quota_exceeded
+from kubefathom.diagnosis.rules.admission.refusal import Refusal, pod_of
+from kubefathom.diagnosis.rules.configuration import missing_references
+from kubefathom.diagnosis.rules.manifests.applying import (
+    immutable_field_changed,
+    namespace_missing,
+    pods_would_be_preempted,
+)
+from kubefathom.diagnosis.rules.manifests.mistakes import mistakes_in
+from kubefathom.diagnosis.rules.storage import foreseen
+from kubefathom.diagnosis.rules.unexplained import unexplained
+from kubefathom.diagnosis.runner import Pass, causes_in_focus, conclude
+from kubefathom.diagnosis.symptom import PodSymptom, Sign
+from kubefathom.placement.templates import pod_from
+from kubefathom.platforms.fargate import would_run_on_fargate
+from kubefathom.platforms.services.backends import backends_of, endpoint_objects
+from kubefathom.results.findings import Severity
+from kubefathom.wording import counted, listed
+
+K = TypeVar("K", bound=Object)
+
+
+def forecast(cluster: Cluster, manifests: Sequence[Object], silences: Sequence[Silence] = ()) -> Pass:
+    """Pure and deterministic. Workloads roll out in the order given, each among the pods of those before it."""
+    return _Forecast(cluster, manifests).run(silences)
+
+
+class _ManifestFocus(Focus):
+    """The manifests, whatever their namespaces. None counts as named, so a deliberate zero stays quiet."""
+
+    def __init__(self, cluster: Cluster, manifests: Sequence[Object]) -> None:
+        super().__init__(cluster, Scope())
+        self._manifests = {found.ref: found for found in manifests}
+        self.workloads = [found for found in manifests if isinstance(found, Workload | Pod)]
+
+    def covers(self, ref: Ref) -> bool:
+        return ref in self._manifests
+
+    def all(self, kind: type[K]) -> list[K]:
+        return [found for found in self._manifests.values() if isinstance(found, kind)]
+
+
+class _Forecast:
+    def __init__(self, cluster: Cluster, manifests: Sequence[Object]) -> None:
+        self._before = cluster
+        self._written = list({found.ref: found for found in manifests}.values())
+        others = cluster.overlaid(as_applied(cluster, found) for found in self._written if not _makes_pods(found))
+        self._surroundings = others
+        self._applied = [
+            as_applied(others, found) if _makes_pods(found) else others.find(found.ref) or found
+            for found in self._written
+        ]
+        self._workloads = [found for found in self._applied if isinstance(found, Workload | Pod)]
+        after = others.overlaid(self._workloads, self._superseded())
+        self._inquiry = Inquiry(after, _ManifestFocus(after, self._applied))
+
+    def run(self, silences: Sequence[Silence]) -> Pass:
+        inquiry, ledger = self._inquiry, Ledger(self._before, self._surroundings)
+        places = self._ask_for_basics()
+        causes: list[Cause] = []
+        for written, applied in zip(self._written, self._applied, strict=True):
+            causes += self._on_applying(written, applied, ledger)
+        rehearsal = Rehearsal(self._surroundings, ledger, places=places)
+        for workload in filter(runs_on_apply, self._workloads):
+            causes += self._on_rolling_out(workload, rehearsal)
+        return conclude(inquiry, [*causes, *causes_in_focus(inquiry)], silences)
+
+    def _ask_for_basics(self) -> bool:
+        """Whether there are nodes to place pods on."""
+        inquiry = self._inquiry
+        for namespace in sorted({found.namespace for found in self._applied} - {""}):
+            inquiry.sees(ResourceQuota, namespace)
+            inquiry.sees(LimitRange, namespace)
+        specs = [template_of(workload).spec for workload in self._workloads]
+        if any(spec.priority_class_name for spec in specs):
+            inquiry.sees(PriorityClass)
+        if any(spec.runtime_class_name for spec in specs):
+            inquiry.sees(RuntimeClass)
+        if not specs or not inquiry.sees(Node):
+            return False
+        inquiry.sees(Pod)
+        return True
+
+    def _superseded(self) -> Iterator[Object]:
+        """What the workloads run today says nothing about what the manifests would."""
+        for workload in self._workloads:
+            if isinstance(live := self._before.find(workload.ref), Workload):
+                yield from pods_of(self._before, live)
+                yield from children_of(self._before, live)
+        applied = {workload.ref for workload in self._workloads}
+        for namespace in {workload.namespace for workload in self._workloads}:
+            for service in self._before.all(Service, namespace):
+                if any(backend.workload.ref in applied for backend in backends_of(self._before, service)):
+                    yield from endpoint_objects(self._before, service)
+
+    def _on_applying(self, written: Object, applied: Object, ledger: Ledger) -> Iterator[Cause]:
+        inquiry, live = self._inquiry, existing(self._before, written)
+        if type(written) is not Other and written.kind not in ("Secret", "Event"):
+            inquiry.sees(type(written), written.namespace)
+        yield from mistakes_in(inquiry.cluster, written)
+        yield from filter(None, (namespace_missing(inquiry, written), live and immutable_field_changed(written, live)))
+        if isinstance(applied, PersistentVolumeClaim) and live is None:
+            yield from _attributed(foreseen(inquiry, applied), applied, "would stay Pending")
+        if isinstance(applied, Pod) or not applied.namespace:
+            return
+        if live is None:
+            refusal = Refusal(victim=applied.ref, namespace=applied.namespace, new=applied)
+            quotas = ledger.quotas(applied.namespace)
+            yield from _attributed(
+                self._objections(refusal, quotas if not ledger.has_room_for(applied) else None),
+                applied,
+                "would be refused",
+            )
+        else:
+            ledger.remove(live)
+        if live or ledger.has_room_for(applied):
+            ledger.add(applied)
+
+    def _objections(self, refusal: Refusal, full_quotas: Sequence[ResourceQuota] | None = None) -> Iterator[Cause]:
+        """Quotas are judged by the running totals, and only once one is known to be full."""
+        yield from objections(self._inquiry, refusal, quotas=False)
+        if full_quotas:
+            with self._inquiring(self._inquiry.cluster.overlaid(full_quotas)) as inquiry:
+                yield from filter(None, [quota_exceeded(inquiry, refusal)])
+
+    def _on_rolling_out(self, workload: Workload | Pod, rehearsal: Rehearsal) -> Iterator[Cause]:
+        inquiry, namespace = self._inquiry, workload.namespace
+        pod = pod_of(inquiry.cluster, workload)
+        if pod is None:
+            return
+        refusal = Refusal(victim=workload.ref, namespace=namespace, workload=workload, new=pod)
+        yield from _attributed(self._objections(refusal), workload, "its pods would be refused")
+        if isinstance(workload, StatefulSet):
+            for claim in claims_of(inquiry.cluster, workload, pod_from(self._surroundings, workload)):
+                yield from _attributed(
+                    self._objections(replace(refusal, new=claim)), workload, "its claims would be refused"
+                )
+        yield from missing_references(inquiry, workload)
+        storage = list(_attributed(foreseen(inquiry, workload), workload, "its volumes would not mount"))
+        yield from storage
+        # A CronJob's pods come and go, so they take no room from the workloads after it.
+        rehearsal = rehearsal.fork() if isinstance(workload, CronJob) else rehearsal
+        outcome = rehearsal.roll_out(workload)
+        if outcome.doubts:
+            inquiry.not_checked(f"where the pods of {workload.ref} would go", listed(outcome.doubts, 2))
+        yield from filter(None, [pods_would_be_preempted(self._surroundings, workload, outcome.preempted)])
+        missing = outcome.wanted - outcome.done
+        share = f"{missing:,} of {counted(outcome.wanted, 'pod')}"
+        if outcome.refused:
+            refusal = replace(refusal, new=outcome.refused, copies=missing, old_pods=tuple(outcome.old_pods))
+            with self._inquiring(self._midway(workload, rehearsal)) as midway:
+                yield from _attributed([quota_exceeded(midway, refusal)], workload, f"{share} would be refused")
+        if not any(cause.severity is Severity.ERROR for cause in storage):
+            yield from self._unplaced(workload, rehearsal, outcome, f"{share} would stay Pending")
+
+    def _unplaced(self, workload: Workload | Pod, rehearsal: Rehearsal, outcome: Outcome, text: str) -> Iterator[Cause]:
+        """Fargate makes a node for each pod, so its pods go before the rules without having been placed."""
+        pods = outcome.unplaced
+        if (
+            not pods
+            and outcome.wanted
+            and would_run_on_fargate(self._surroundings, first := pod_from(self._surroundings, workload))
+        ):
+            pods, text = [first], "its pods would stay Pending"
+        if not pods:
+            return
+        symptom = PodSymptom(
+            sign=Sign.UNSCHEDULED, subject=workload, text=text, pods=tuple(pods), quiet=not outcome.unplaced
+        )
+        with self._inquiring(self._midway(workload, rehearsal, pods)) as inquiry:
+            cause = inquiry.explain(symptom) or (None if symptom.quiet else unexplained(inquiry, symptom))
+        yield from _attributed([cause and replace(cause, symptom="")], workload, text)
+
+    def _midway(self, workload: Workload | Pod, rehearsal: Rehearsal, pending: Sequence[Pod] = ()) -> Cluster:
+        """The cluster at the moment when the rollout stops."""
+        pods = [*rehearsal.started.values(), *pending]
+        made = [*self._workloads, *pods, *self._replica_sets(pods), *rehearsal.ledger.quotas(workload.namespace)]
+        return self._surroundings.overlaid(made, rehearsal.stopped)
+
+    def _replica_sets(self, pods: Sequence[Pod]) -> Iterator[ReplicaSet]:
+        """The new revisions, through which the new pods belong to their Deployments."""
+        deployments = {
+            (found.namespace, found.name): found for found in self._workloads if isinstance(found, Deployment)
+        }
+        owners = {
+            (pod.namespace, pod.controller.name)
+            for pod in pods
+            if pod.controller and pod.controller.kind == "ReplicaSet"
+        }
+        for namespace, name in sorted(owners):
+            deployment = deployments.get((namespace, name.rpartition("-")[0]))
+            if deployment and self._before.get(ReplicaSet, namespace, name) is None:
+                latest = max((found.revision for found in self._before.all(ReplicaSet, namespace)), default=0)
+                owner = OwnerReference(deployment.API_VERSION, deployment.kind, deployment.name, controller=True)
+                annotations = {"deployment.kubernetes.io/revision": str(latest + 1)}
+                metadata = Metadata(name, namespace=namespace, annotations=annotations, owner_references=(owner,))
+                yield ReplicaSet(metadata=metadata, spec=deployment.spec, origin=deployment.origin)
+
+    @contextmanager
+    def _inquiring(self, cluster: Cluster) -> Iterator[Inquiry]:
+        """An inquiry into another state of the cluster, whose needs and notes count for this pass."""
+        inquiry = Inquiry(cluster, self._inquiry.focus)
+        yield inquiry
+        self._inquiry.needs |= inquiry.needs
+        self._inquiry.notes |= inquiry.notes
+        self._inquiry.bugs += inquiry.bugs
+
+
+def _makes_pods(manifest: Object) -> bool:
+    return isinstance(manifest, Workload | Pod)
+
+
+def _attributed(causes: Iterable[Cause | None], manifest: Object, text: str) -> Iterator[Cause]:
+    for cause in filter(None, causes):
+        yield replace(cause, affected=(manifest.ref, *cause.affected), symptom=cause.symptom or text)

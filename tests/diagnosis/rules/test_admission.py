@@ -1,0 +1,208 @@
+"""What a real control plane cannot readily show. test_admission_lab.py has the rest."""
+
+import pytest
+
+from tests.builders import (
+    ago,
+    codes_of,
+    container,
+    crashing,
+    deployment,
+    event,
+    findings_of,
+    node,
+    pod,
+    resource,
+    service,
+    waiting,
+    with_pods,
+)
+
+CALL = (
+    'Internal error occurred: failed calling webhook "inject.test": failed to call webhook: Post '
+    '"https://injector.mesh.svc:443/?timeout=10s": '
+)
+
+
+def refused(message, workload=None):
+    made = with_pods(workload or deployment("web"))
+    return [*made, event(made[-1], "FailedCreate", f"Error creating: {message}")]
+
+
+def webhook(**fields):
+    rule = {"apiGroups": [""], "operations": ["CREATE"], "resources": ["pods"]}
+    client = {"service": {"namespace": "mesh", "name": "injector"}}
+    hook = {"name": "inject.test", "clientConfig": client, "rules": [rule], **fields}
+    return resource("MutatingWebhookConfiguration", "mesh-injector", webhooks=[hook])
+
+
+def injector(*on, replicas=1, status=None):
+    return [
+        *with_pods(deployment("injector", "mesh", replicas=replicas), *on, status=status),
+        service("injector", "mesh", port=443),
+    ]
+
+
+def quota(hard, used):
+    return resource("ResourceQuota", "team", spec={"hard": hard}, status={"hard": hard, "used": used})
+
+
+def first(*documents, **options):
+    return findings_of(node("n1"), *documents, **{"target": "deploy/web"} | options)[0]
+
+
+def test_a_dead_webhook_is_followed_to_its_backends_cause():
+    backend = injector("n1", status=waiting("InvalidImageName", "couldn't parse image name"))
+    objects = [webhook(), backend, refused(CALL + 'no endpoints available for service "injector"')]
+    finding = first(objects)
+    assert finding.code == first(backend, target="deploy/injector").code
+    assert "Webhook inject.test" in finding.cause
+    assert len(findings_of(node("n1"), objects)) == 1
+
+
+def test_a_webhook_whose_backend_was_scaled_to_zero():
+    finding = first(webhook(), injector(replicas=0), refused(CALL + 'no endpoints available for service "injector"'))
+    assert finding.code == "service-backend-scaled-to-zero"
+    assert "failurePolicy" in finding.fixes[-1].summary
+
+
+def test_a_webhook_that_blocks_its_own_pods():
+    backend = injector()
+    error = CALL + 'no endpoints available for service "injector"'
+    findings = findings_of(webhook(), backend, event(backend[1], "FailedCreate", error), refused(error))
+    assert [finding.code for finding in findings] == ["webhook-blocks-itself"]
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "words"),
+    [
+        ("x509: certificate has expired or is not yet valid", "webhook-certificate-invalid", "expired"),
+        ("x509: certificate signed by unknown authority", "webhook-certificate-invalid", "caBundle"),
+        ("x509: certificate is valid for a.b.svc, not injector.mesh.svc", "webhook-certificate-invalid", "wrong name"),
+        ("context deadline exceeded", "webhook-unreachable", "firewall"),
+    ],
+)
+def test_a_webhook_with_ready_pods(error, code, words):
+    finding = first(webhook(), injector("n1"), refused(CALL + error))
+    assert finding.code == code
+    assert words in finding.cause
+
+
+def test_a_leftover_webhook_is_a_warning_before_it_bites_unless_it_fails_open():
+    running = [node("n1"), with_pods(deployment("web"), "n1")]
+    assert [(found.code, found.severity) for found in findings_of(running, webhook())] == [
+        ("webhook-left-over", "warning")
+    ]
+    assert not codes_of(running, webhook(failurePolicy="Ignore"))
+    assert not codes_of(running, webhook(namespaceSelector={"matchLabels": {"mesh": "on"}}))
+    assert not codes_of(running, webhook(), unread=["Service", "Namespace"])
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "words"),
+    [
+        (
+            'admission webhook "policy.test" denied the request: images need a digest',
+            "admission-denied",
+            "need a digest",
+        ),
+        (
+            'pods "web-" is forbidden: unable to validate against any pod security policy: []',
+            "admission-denied",
+            "may use none",
+        ),
+        ("insufficient quota to match these scopes: [{PriorityClass In [top]}]", "quota-scope-missing", "class top"),
+        (
+            'pods "w" is forbidden: unable to create new content in namespace default because it is being terminated',
+            "namespace-terminating",
+            "deleted",
+        ),
+        ('Pod "web-x" is invalid: spec.hostAliases.ip: Invalid value: "x"', "creation-refused", "hostAliases"),
+        (
+            'pods "w" is forbidden: maximum cpu usage per Container is 1, but limit is 2',
+            "limit-range-violated",
+            "limit is 2",
+        ),
+        (
+            'pods "w" is forbidden: failed quota: team: must specify limits.cpu for: istio-init',
+            "quota-requires-resources",
+            "injects istio-init",
+        ),
+    ],
+)
+def test_the_servers_word_is_enough(message, code, words):
+    finding = first(refused(message))
+    assert finding.code == code
+    assert words in finding.cause
+
+
+def test_an_injected_container_that_breaks_pod_security_is_named():
+    message = (
+        'pods "w" is forbidden: violates PodSecurity "baseline:latest": non-default capabilities '
+        '(container "mesh-init" must not include "NET_ADMIN", "NET_RAW" in securityContext.capabilities.add)'
+    )
+    assert "mesh-init is not in the template" in first(refused(message)).cause
+
+
+def test_an_account_that_has_since_been_created():
+    message = 'pods "web-" is forbidden: error looking up service account default/web: serviceaccount "web" not found'
+    finding = first(refused(message, deployment("web", serviceAccountName="web")), resource("ServiceAccount", "web"))
+    assert (finding.code, finding.severity) == ("creation-backing-off", "warning")
+
+
+def test_objects_alone_show_the_cause_when_the_events_are_gone():
+    full = quota({"requests.cpu": "1"}, {"requests.cpu": "800m"})
+    finding = first(with_pods(deployment("web", cpu="500m")), full, pod("hog", on="n1", cpu="800m"))
+    assert finding.cause.endswith("800m is used and the pod needs 500m. The largest user is pod/hog, with 800m.")
+    assert first(with_pods(deployment("web", serviceAccountName="web"))).code == "service-account-missing"
+    assert (
+        first(with_pods(deployment("web", serviceAccountName="web")), unread=["ServiceAccount"]).code == "unexplained"
+    )
+
+
+def test_a_full_quota_and_old_refusals_are_no_fault():
+    running = with_pods(deployment("web"), "n1")
+    message = 'pods "w" is forbidden: exceeded quota: team, requested: pods=1, used: pods=1, limited: pods=1'
+    gone = resource("Job", "gone")
+    noise = [event(running[1], "FailedCreate", message), event(gone, "FailedCreate", message)]
+    assert not codes_of(node("n1"), running, quota({"pods": "1"}, {"pods": "1"}), noise)
+
+
+def test_an_operators_service_is_refused_only_while_the_quota_is_full():
+    message = (
+        'services "db-r" is forbidden: exceeded quota: team, requested: services=1, used: services=2, '
+        "limited: services=2"
+    )
+    said = event({"kind": "Database", "metadata": {"name": "db", "namespace": "default"}}, "ReconcileFailed", message)
+    (finding,) = findings_of(said, quota({"services": "2"}, {"services": "2"}))
+    assert "Service db-r" in finding.cause
+    assert not codes_of(said, quota({"services": "3"}, {"services": "2"}))
+
+
+def test_an_installer_that_dies_of_a_quota():
+    installer = with_pods(deployment("web"), "n1", status=crashing())
+    log = (
+        'Error: services "a" is forbidden: exceeded quota: team, requested: services=1, used: services=2, '
+        "limited: services=2"
+    )
+    assert first(installer, logs={installer[-1]["metadata"]["name"]: log}).code == "quota-exceeded"
+
+
+def test_a_pause_that_holds_a_change_is_a_note_unless_named():
+    paused = with_pods(deployment("web", spec={"paused": True}), "n1")
+    assert not codes_of(node("n1"), paused)
+    paused[0]["status"]["updatedReplicas"] = 0
+    assert first(paused, target=None).severity == "info"
+    assert (first(paused).code, first(paused).severity) == ("deployment-paused", "error")
+
+
+@pytest.mark.parametrize(("renewed", "down"), [(ago(hours=2), True), (ago(seconds=1), False)])
+def test_the_lease_tells_whether_the_controller_manager_works(renewed, down):
+    scaled = with_pods(deployment("web", containers=[container()]), "n1")
+    scaled[0]["metadata"]["generation"], scaled[0]["status"]["observedGeneration"] = 2, 1
+    lease = resource("Lease", "kube-controller-manager", "kube-system", spec={"renewTime": renewed})
+    assert codes_of(node("n1"), scaled, lease) == ["controller-manager-down"] * down
+
+
+def test_a_deployment_that_nothing_has_touched():
+    assert codes_of(node("n1"), deployment("web")) == ["controller-manager-down"]
