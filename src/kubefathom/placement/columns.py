@@ -188,8 +188,10 @@ def any_of(masks: Sequence[Mask] | Mask) -> Mask:
 
 def resized(column: Numbers, size: int) -> Numbers:
     """A writable copy, cut or padded with zeros."""
+    if len(column) >= size:
+        return column[:size].copy()
     copy = np.zeros(size, np.int64)
-    copy[: len(column)] = column[:size]
+    copy[: len(column)] = column
     return copy
 
 

@@ -1,5 +1,7 @@
 """The DaemonSet controller's choice of nodes. Importing this module does not import numpy."""
 
+import functools
+
 from msgspec.structs import replace
 
 from kubefathom.cluster.model import (
@@ -35,7 +37,7 @@ def daemon_blockers(daemon_set: Workload, node: Node) -> list[Blocker]:
     It looks only at nodeName, labels and taints. Whether the pod then fits is for the scheduler: judge `daemon_pod`.
     A NoSchedule taint does not remove a pod that is already there.
     """
-    pod = _unpinned_pod(daemon_set, f"{daemon_set.name}-{node.name}")
+    pod = _unpinned_pod(daemon_set)
     blockers = taint_blockers(pod, node) + label_blockers(pod, node)
     if pod.spec.node_name not in ("", node.name):
         return [Blocker(Plugin.NODE_NAME, f"nodeName is {pod.spec.node_name}"), *blockers]
@@ -47,9 +49,10 @@ def daemon_pod(daemon_set: Workload, node: Node) -> Pod:
 
     Pass it through `with_defaults` for what admission would add.
     """
-    pod = _unpinned_pod(daemon_set, f"{daemon_set.name}-{node.name}")
+    pod = _unpinned_pod(daemon_set)
     pin = NodeSelectorTerm(match_fields=(Requirement(NAME_FIELD, "In", (node.name,)),))
-    return replace(pod, spec=_requiring(pod.spec, NodeSelector((pin,))))
+    metadata = replace(pod.metadata, name=f"{daemon_set.name}-{node.name}")
+    return replace(pod, metadata=metadata, spec=_requiring(pod.spec, NodeSelector((pin,))))
 
 
 def daemon_tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
@@ -76,11 +79,13 @@ def _requiring(spec: PodSpec, required: NodeSelector | None) -> PodSpec:
     return replace(spec, affinity=replace(spec.affinity, node_affinity=node_affinity))
 
 
-def _unpinned_pod(daemon_set: Workload, name: str) -> Pod:
+# Callers ask about one DaemonSet for every node in turn.
+@functools.lru_cache(maxsize=1)
+def _unpinned_pod(daemon_set: Workload) -> Pod:
     template = daemon_set.template
     owner = OwnerReference(daemon_set.API_VERSION, daemon_set.kind, daemon_set.name, daemon_set.metadata.uid, True)
     metadata = Metadata(
-        name,
+        daemon_set.name,
         namespace=daemon_set.namespace,
         labels=template.metadata.labels,
         annotations=template.metadata.annotations,

@@ -1,5 +1,6 @@
 """DefaultPreemption: where evicting pods of lower priority would make room, and which pods those would be."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ from kubefathom.placement.cycle import Cycle, has_other_scheduler
 from kubefathom.placement.occupancy import key_of
 from kubefathom.placement.plugins.affinity import AffinityFilter
 from kubefathom.placement.plugins.base import Situation
+from kubefathom.placement.plugins.resources import ResourceFilter
 
 _MOST_CANDIDATES = 100
 _CURABLE = (
@@ -56,46 +58,45 @@ def find_preemption(cycle: Cycle) -> Preemption | None:
         return None
     if priority <= situation.occupancy.lowest_priority:
         return None
-    hopeless = ~situation.alive
+    hopeless = ~situation.alive | cycle.unsure()
     for each in cycle.filters:
         if each.plugin not in _CURABLE or isinstance(each, AffinityFilter):
             hopeless |= each.fails
-    candidates = []
-    for slot in np.flatnonzero(~hopeless).tolist():
-        if candidate := _candidate(situation, slot):
-            candidates.append(candidate)
-            if len(candidates) == _MOST_CANDIDATES:
-                break
+    found = (_candidate(cycle, slot) for slot in np.flatnonzero(~hopeless).tolist())
+    candidates = list(itertools.islice(filter(None, found), _MOST_CANDIDATES))
     # The last tie-break prefers the latest start, so it is a stable sort of its own.
     candidates.sort(key=lambda candidate: _start(candidate.victims[0]), reverse=True)
     return Preemption(tuple(sorted(candidates, key=_harm))) if candidates else None
 
 
-def _candidate(situation: Situation, slot: int) -> Candidate | None:
-    name = situation.table.names[slot]
-    residents = situation.occupancy.pods_on(name)
-    lower = sorted((pod for pod in residents if _priority(pod) < _priority(situation.pod)), key=_importance)
-    if not lower or not _has_room(situation, slot, lower) or not _fits_without(situation, slot, lower):
+def _candidate(cycle: Cycle, slot: int) -> Candidate | None:
+    """Evict every pod of lower priority, then take back as many as can stay, the most important first."""
+    situation = cycle.situation
+    name, priority = situation.table.names[slot], _priority(situation.pod)
+    lower = sorted((pod for pod in situation.occupancy.pods_on(name) if _priority(pod) < priority), key=_importance)
+    if not lower:
+        return None
+    demands = {pod: situation.occupancy.census.demand(pod) for pod in lower}
+    missing = next(each for each in cycle.filters if isinstance(each, ResourceFilter)).missing(slot)
+
+    def has_room(evicted: Sequence[Pod]) -> bool:
+        return all(sum(demands[pod].get(resource, 0) for pod in evicted) >= gap for resource, gap in missing.items())
+
+    # Arithmetic settles a lack of room. Running the filters again is dear, and only other conflicts need it.
+    conflicts = [each for each in cycle.filters if each.fails[slot] and not isinstance(each, ResourceFilter)]
+    rivals = (pod for each in conflicts for blocker in each.blockers(slot) for pod in getattr(blocker, "pods", ()))
+    if not has_room(lower) or not all(pod in demands for pod in rivals):
+        return None
+    may_need_victims = any(isinstance(each, AffinityFilter) for each in cycle.filters)
+    if (conflicts or may_need_victims) and not _fits_without(situation, slot, lower):
         return None
     protected = _protected(situation.cluster, lower)
-    victims = list(lower)
+    victims = lower
     for pod in [*protected, *(pod for pod in lower if pod not in protected)]:
         others = [victim for victim in victims if victim is not pod]
-        if others and _has_room(situation, slot, others) and _fits_without(situation, slot, others):
+        if others and has_room(others) and (not conflicts or _fits_without(situation, slot, others)):
             victims = others
     return Candidate(name, tuple(victims), sum(pod in protected for pod in victims))
-
-
-def _has_room(situation: Situation, slot: int, evicted: Sequence[Pod]) -> bool:
-    """A quick refusal, by CPU and memory alone."""
-    occupancy, demand = situation.occupancy, situation.occupancy.census.demand
-    freed = [demand(pod) for pod in evicted]
-    return all(
-        situation.table.allocatable(name)[slot] - occupancy.requested(name)[slot] + sum(d.get(name, 0) for d in freed)
-        >= wanted
-        for name, wanted in demand(situation.pod).items()
-        if name in ("cpu", "memory")
-    )
 
 
 def _fits_without(situation: Situation, slot: int, evicted: Sequence[Pod]) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kubefathom.cluster.quantity import format_amount
 from kubefathom.placement.blockers import Blocker, Plugin, ResourceBlocker, not_shown
-from kubefathom.placement.columns import NOT_SHOWN, Numbers
+from kubefathom.placement.columns import NOT_SHOWN
 from kubefathom.placement.footprints import HIDDEN_REQUESTS, PODS, SCORED_CPU, SCORED_MEMORY, scored_requests
 from kubefathom.placement.plugins.base import Filter, Points, Scorer, Situation, name_pods, on_every_node
 from kubefathom.placement.profile import MAX_SCORE, Scoring
@@ -45,6 +45,11 @@ class ResourceFilter(Filter):
             free[slot] = left = free.item(slot) - value
             if left < value and self._shown[resource][slot]:
                 self.fails[slot] = True
+
+    def missing(self, slot: int) -> dict[str, int]:
+        """How much would have to be freed on the node."""
+        gaps = {resource: value - self._free[resource].item(slot) for resource, value in self._requests.items()}
+        return {resource: gap for resource, gap in gaps.items() if gap > 0}
 
     def blockers(self, slot: int) -> list[Blocker]:
         blockers: list[Blocker] = [
@@ -90,24 +95,28 @@ class _LoadScorer(Scorer):
     def __init__(self, situation: Situation, columns: tuple[str, str], incoming: list[int]) -> None:
         table, occupancy = situation.table, situation.occupancy
         demand = occupancy.census.demand(situation.pod)
-        self._allocatable = np.array([table.allocatable("cpu"), table.allocatable("memory")])
-        self._used = np.array(
-            [occupancy.requested(name) + value for name, value in zip(columns, incoming, strict=True)]
-        )
-        self._step = np.array([[demand.get(name, 0)] for name in columns])
-        self.local = self._points = self._score(self._used, self._allocatable)
+        allocatable = np.array([table.allocatable("cpu"), table.allocatable("memory")], float)
+        self._offered = allocatable > 0
+        self._allocatable = np.maximum(allocatable, 1)
+        self._used = np.array([occupancy.requested(name) for name in columns], float)
+        self._used += np.array(incoming, float)[:, np.newaxis]
+        self._step = np.array([[demand.get(name, 0)] for name in columns], float)
+        self.local = self._points = self._with_copies(0)
         self._copies: dict[int, int] = {}
         self._after_copies: dict[int, Points] = {}
 
-    def _score(self, used: Numbers, allocatable: Numbers) -> Points:
+    def _with_copies(self, copies: int) -> Points:
+        return self._score(np.minimum(self._used + copies * self._step, self._allocatable))
+
+    def _score(self, used: Points) -> Points:
         raise NotImplementedError
 
     def assume(self, slot: int) -> None:
         # Scoring every node with one more copy costs little more than scoring one, and serves them all in turn.
         copies = self._copies[slot] = self._copies.get(slot, 0) + 1
         if copies not in self._after_copies:
-            self._after_copies[copies] = self._score(self._used + copies * self._step, self._allocatable)
-        self._points[slot] = self._after_copies[copies][slot]
+            self._after_copies[copies] = self._with_copies(copies)
+        self._points[slot] = self._after_copies[copies].item(slot)
 
 
 class AllocationScorer(_LoadScorer):
@@ -118,20 +127,19 @@ class AllocationScorer(_LoadScorer):
         requests = scored_requests(situation.pod.spec)
         super().__init__(situation, (SCORED_CPU, SCORED_MEMORY), [requests.get("cpu", 0), requests.get("memory", 0)])
 
-    def _score(self, used: Numbers, allocatable: Numbers) -> Points:
-        offered = allocatable > 0
-        used = np.minimum(used, allocatable)
-        shares = (used if self._packs else allocatable - used) * MAX_SCORE // np.maximum(allocatable, 1) * offered
-        points: Points = np.floor(shares.sum(axis=0) / np.maximum(offered.sum(axis=0), 1))
+    def _score(self, used: Points) -> Points:
+        counted = used if self._packs else self._allocatable - used
+        cpu, memory = np.floor(counted * MAX_SCORE / self._allocatable) * self._offered
+        points: Points = np.floor((cpu + memory) / np.where(self._offered[0] & self._offered[1], 2.0, 1.0))
         return points
 
 
 class BalanceScorer(_LoadScorer):
     plugin = Plugin.BALANCED_ALLOCATION
 
-    def _score(self, used: Numbers, allocatable: Numbers) -> Points:
-        cpu, memory = np.minimum(used / np.maximum(allocatable, 1), 1)
-        deviation = np.abs((cpu - memory) / 2) * (allocatable > 0).all(axis=0)
+    def _score(self, used: Points) -> Points:
+        cpu, memory = used / self._allocatable
+        deviation = np.abs((cpu - memory) / 2) * (self._offered[0] & self._offered[1])
         points: Points = np.floor((1 - deviation) * MAX_SCORE)
         return points
 

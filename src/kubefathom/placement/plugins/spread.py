@@ -15,7 +15,9 @@ from kubefathom.placement.node_rules import hidden_node_selection, hides_taints
 from kubefathom.placement.plugins.base import Filter, Points, Scorer, Situation, Trait, on_every_node
 from kubefathom.placement.profile import MAX_SCORE
 from kubefathom.placement.queries import Query, meets, with_label_keys
-from kubefathom.wording import counted
+from kubefathom.wording import counted, listed
+
+_TUNING_FIELDS = ("minDomains", "nodeAffinityPolicy", "nodeTaintsPolicy", "matchLabelKeys")
 
 
 class _Spread:
@@ -170,6 +172,10 @@ def spread_filters(situation: Situation) -> Iterator[Filter]:
         considered, hidden = _having_keys(situation, list(hard.values())), table.everywhere(False)
         for constraint in hard.values():
             hidden |= table.hides_label(constraint.topology_key) & situation.alive
+        if not all(pod.knows(f"spec.topologySpreadConstraints.{field}") for field in _TUNING_FIELDS):
+            situation.caveats.append(
+                f"Spread is judged with the defaults for {listed(_TUNING_FIELDS, 4)}: they are not shown."
+            )
         for index in hard:
             yield SkewFilter(situation, index, considered, hidden)
 
