@@ -5,6 +5,9 @@ import re
 from kubefathom.sources.text.commands import command_on
 from kubefathom.sources.text.lines import Line, is_foreign_prose
 
+SHORTEST_WRAPPED = 60
+"""A line shorter than this ended by itself."""
+
 _OPENING = re.compile(
     r"(?:NAME|NAMESPACE|LAST ?SEEN) +[A-Z]{2}|Name: +\S+$|Events:|apiVersion: +\S|kind: +[A-Z]|---$"
     r"|(?:Client|Server) Version:|No resources found|Error from server"

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from kubefathom.cluster.kinds import kind_spelled
-from kubefathom.sources.text.boundaries import may_continue, rejoined
+from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.lines import LONGEST_LINE, Line
 from kubefathom.sources.text.paste import EventView, Paste, Place, Subject
 from kubefathom.sources.text.values import AGE, parse_age
@@ -21,7 +21,7 @@ _ROWS = [
     re.compile(pattern)
     for pattern in (
         rf"{_WHAT} {_WHEN}(?: {_FROM})?{_MESSAGE}",
-        rf"(?P<first>{AGE}) (?P<age>{AGE}) (?P<count>\d{{1,9}}) \{{?{_FROM}(?: \S*\}})?{_PATH} {_WHAT}{_MESSAGE}",
+        rf"(?P<first>{AGE}) (?P<age>{AGE}) (?P<count>\d{{1,9}}) \{{?{_FROM}(?: [\w.-]*\}})?{_PATH} {_WHAT}{_MESSAGE}",
         rf"{_NAMESPACE}{_WHEN} {_WHAT} {_OBJECT}{_MESSAGE}",
         rf"{_NAMESPACE}{_COUNTED} (?P<name>\S+?)(?:\.[0-9a-f]{{16}})? (?P<kind>[A-Z]\w+)"
         rf"{_PATH} {_WHAT} {_FROM}{_MESSAGE}",
@@ -33,7 +33,6 @@ _WIDE_END = re.compile(rf"(?P<first>{AGE}) (?P<count>\d{{1,9}}) \S+")
 _HEADER = re.compile(
     r"(?:Type Reason Age|FirstSeen LastSeen|(?:NAMESPACE )?LAST ?SEEN (?:TYPE|FIRST))\b.*|-{3,}(?: -{3,}){2,}"
 )
-_SHORTEST_WRAPPED = 55
 _KINDS_BY_SOURCE = {
     "replicaset-controller": "ReplicaSet",
     "deployment-controller": "Deployment",
@@ -80,7 +79,6 @@ def read_event_rows(paste: Paste, start: int) -> int | None:
     )
     events, end = event_rows(paste, start, subject)
     if events:
-        paste.understood["event list"] += 1
         subject.kind = subject.kind or kind_reported(events[0].reason, events[0].source)
     whole = not any(line.is_elision for line in paste.lines[start:end]) and first.body.startswith(("LAST", "NAME"))
     if command and command.unfiltered and whole:
@@ -124,7 +122,7 @@ def _row(words: str) -> re.Match[str] | None:
 def _continues(row: list[Line], line: Line, previous: Line, following: Line) -> bool:
     if previous is not row[-1] or len(row) > 100 or not may_continue(line):
         return False
-    return len(previous.text) >= _SHORTEST_WRAPPED or line.body.startswith(":") or _row(following.words) is not None
+    return len(previous.text) >= SHORTEST_WRAPPED or line.body.startswith(":") or _row(following.words) is not None
 
 
 def _joined(lines: list[Line], widest: int) -> str:

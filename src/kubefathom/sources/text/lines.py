@@ -22,7 +22,7 @@ _ELISION = re.compile(
 )
 _HEADER = re.compile(r"(?:NAME|NAMESPACE|LAST SEEN)  ")
 _STRUCTURE = re.compile(r" *(?:[A-Z][\w-]*(?: [\w-]+){0,7}:(?:  |$)|(?:Normal|Warning) +[A-Z]|-{4} |\$ )")
-_SECOND_COLUMN = re.compile(r"\S+(?: \S+){0,4}  +(?=\S)")
+_GAP = re.compile(r"(?<=  )[^ ]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +84,8 @@ def _unwrapped(rows: list[str]) -> Iterator[tuple[int, str]]:
     for span in paragraphs:
         width = max(len(rows[index]) for index in span)
         if breaks[width] >= 2:
-            column = _second_column(rows[span[0]])
-            joined.update(i + 1 for i in span[:-1] if len(rows[i]) == width and _goes_on(rows[i], rows[i + 1], column))
+            columns = _columns(rows[span[0]])
+            joined.update(i + 1 for i in span[:-1] if len(rows[i]) == width and _goes_on(rows[i], rows[i + 1], columns))
     pieces: list[str] = []
     for index, row in enumerate(rows):
         pieces.append(row)
@@ -114,19 +114,27 @@ def _plain_breaks(rows: list[str], span: range) -> Iterator[int]:
         is_table or any(rows[index].startswith("  ") and _STRUCTURE.match(rows[index][:200]) for index in span)
     ):
         return
-    column = _second_column(rows[span[0]])
+    columns = _columns(rows[span[0]])
     for index in span[:-1]:
         following = rows[index + 1]
-        if len(rows[index]) == width and (is_table or following[0] != " ") and _goes_on(rows[index], following, column):
+        if (
+            len(rows[index]) == width
+            and (is_table or following[0] != " ")
+            and _goes_on(rows[index], following, columns)
+        ):
             yield index
 
 
-def _goes_on(row: str, following: str, column: int | None) -> bool:
-    if _STRUCTURE.match(following[:200]) or (column and _second_column(following) == column):
+def _goes_on(row: str, following: str, columns: set[int]) -> bool:
+    """Whether `following` is the rest of a full row. `columns` are those of the table, if it is one."""
+    if _STRUCTURE.match(following[:200]):
         return False
-    return column is not None or row.endswith(" ") or not following.startswith("    ") or not following.strip()
+    if columns:
+        starts = [gap.start() for gap in _GAP.finditer(following[:1000])][:3]
+        return not starts or starts[0] != min(columns) or not columns.issuperset(starts)
+    return row.endswith(" ") or not following.startswith("    ") or not following.strip()
 
 
-def _second_column(row: str) -> int | None:
-    first = _SECOND_COLUMN.match(row[:300])
-    return first.end() if first and not first[0].rstrip().endswith(":") else None
+def _columns(row: str) -> set[int]:
+    """Where the columns after the first begin, if the row is a table's header."""
+    return {gap.start() for gap in _GAP.finditer(row[:1000])} if _HEADER.match(row) else set()

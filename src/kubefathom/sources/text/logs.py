@@ -37,7 +37,6 @@ def read_log(paste: Paste, command: Command, start: int) -> int:
     _fill(log, paste.lines[index:end])
     if log.text or log.failure or not command.piped:
         paste.logs.append(log)
-        paste.understood["log"] += not log.failure
     return end
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -17,6 +16,7 @@ _JSON_OPENING = re.compile(r'\{\s*"(?:apiVersion|kind)"\s*:')
 _KEY = re.compile(r"([a-z][A-Za-z]{0,60}):(?: |$)")
 _KIND = re.compile(r"(?:- )?kind: +[\"']?([A-Z]\w{0,60})")
 _POD_SPECS = ("spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec")
+_ALIAS_RATIO = 20
 _WRITTEN_BY_SERVER = ("uid", "resourceVersion", "creationTimestamp")
 
 
@@ -39,7 +39,7 @@ def read_manifest(paste: Paste, start: int) -> int | None:
         value = _json(lines) if is_json else _yaml(lines)
         if not is_json and not kind:
             raise _Unreadable("it is a fragment without a kind")
-        documents = list(_documents(value))
+        documents = list(_documents(_unshared(value, lines)))
     except _Unreadable as problem:
         # A flattened manifest falls into many pieces. Only the one with the kind is worth a word.
         if kind or is_json or (end - start > 2 and not _is_flat(lines)):
@@ -65,32 +65,27 @@ def _json_end(paste: Paste, start: int) -> int:
 
 
 def _yaml_end(paste: Paste, start: int) -> int:
-    margin, listed = paste.lines[start].indent, paste.lines[start].body.startswith("- ")
-    seen: set[str] = set()
-    end = start
-    takes_items = listed
+    margin, is_list = paste.lines[start].indent, paste.lines[start].body.startswith("- ")
+    keys: set[str] = set()
+    end = start + 1
     for index in range(start, len(paste.lines)):
         line = paste.lines[index]
         if line.indent <= margin and (line.is_fence or line.body == "---" or _is_command(line)):
             break
-        if not line.body or line.is_elision or line.body.startswith("#"):
-            end = index + 1 if line.is_elision else end
+        if not line.body or (line.body.startswith("#") and not line.is_elision):
             continue
-        if line.indent <= margin:
+        if line.indent <= margin and not line.is_elision and not _is_item(paste, index, start):
             key = _KEY.match(line.body)
-            if key and line.indent == margin and not listed:
-                if (
-                    key[1] in seen
-                    and key[1] in ("apiVersion", "kind")
-                    and not _is_flat(paste.lines[max(start, index - 30) : index])
-                ):
-                    break
-                seen.add(key[1])
-                takes_items = takes_items or line.body.endswith(":")
-            elif not (line.body.startswith("- ") and takes_items and paste.lines[index - 1].body) and index > start:
+            if key is None or line.indent < margin or is_list or (key[1] in keys and key[1] in ("apiVersion", "kind")):
                 break
+            keys.add(key[1])
         end = index + 1
-    return max(end, start + 1)
+    return end
+
+
+def _is_item(paste: Paste, index: int, start: int) -> bool:
+    """After a blank line, a dash more likely begins a bullet in prose."""
+    return paste.lines[index].body.startswith("- ") and (index == start or paste.lines[index - 1].body != "")
 
 
 def _is_command(line: Line) -> bool:
@@ -99,15 +94,9 @@ def _is_command(line: Line) -> bool:
 
 
 def _is_flat(lines: list[Line]) -> bool:
-    """Whether the indentation is lost: a mapping's first key stands no further in than the mapping."""
-    return any(
-        line.body in ("metadata:", "spec:", "data:")
-        and following.body
-        and following.indent <= line.indent
-        and not following.is_elision
-        and not following.body.startswith("#")
-        for line, following in pairwise(lines)
-    ) and all(line.indent <= lines[0].indent + 1 for line in lines)
+    """Whether the indentation is lost: nothing is indented, not even under a key that must hold a mapping."""
+    unindented = all(line.indent <= lines[0].indent for line in lines)
+    return unindented and any(line.body in ("metadata:", "spec:", "data:") for line in lines[:-1])
 
 
 def _json(lines: list[Line]) -> Any:
@@ -133,6 +122,14 @@ def _yaml(lines: list[Line]) -> Any:
         raise _Unreadable(f"line {lines[min(error.line, len(lines)) - 1].number}: {error.problem}") from None
 
 
+def _unshared(value: Any, lines: list[Line]) -> Any:
+    """A copy without the sharing that aliases bring. A paste may hold many manifests, so each gets a small budget."""
+    written = msgspec.json.encode(value)
+    if len(written) > _ALIAS_RATIO * sum(len(line.text) + 1 for line in lines):
+        raise _Unreadable(f"its aliases expand to more than {_ALIAS_RATIO} times its size")
+    return msgspec.json.decode(written)
+
+
 def _documents(value: Any) -> Iterator[Document]:
     kind = str(mapping(value).get("kind", ""))
     listed = value if isinstance(value, list) else value.get("items") if kind.endswith("List") else [value]
@@ -140,15 +137,17 @@ def _documents(value: Any) -> Iterator[Document]:
         if "kind" not in document and kind != "List":
             document = {"kind": kind.removesuffix("List"), "apiVersion": mapping(value).get("apiVersion")} | document
         metadata = mapping(document.get("metadata"))
-        if isinstance(document.get("kind"), str) and (metadata.get("name") or metadata.get("generateName")):
+        if (
+            document.get("kind")
+            and isinstance(document["kind"], str)
+            and (metadata.get("name") or metadata.get("generateName"))
+        ):
             yield document
         elif "metadata" in document or "spec" in document:
             raise _Unreadable("it has no kind or no name")
 
 
 def _add(paste: Paste, document: Document, index: int, command: Command | None, *, elided: bool) -> None:
-    # Aliases share their values, and views are edited.
-    document = msgspec.json.decode(msgspec.json.encode(document))
     metadata = document["metadata"]
     from_server = any(metadata.get(name) for name in _WRITTEN_BY_SERVER) or bool(
         dig(document, "status.phase") or dig(document, "status.conditions")
@@ -159,7 +158,6 @@ def _add(paste: Paste, document: Document, index: int, command: Command | None, 
     name = str(metadata.get("name") or metadata["generateName"])
     view = paste.add(document["kind"], name, place, Form.SERVER if from_server else Form.MANIFEST, index)
     view.document = document
-    paste.understood["object" if from_server else "manifest"] += 1
     if elided:
         _mend(view)
     else:

@@ -2,11 +2,10 @@
 
 from kubefathom.cluster.kinds import BY_KIND, kind_spelled
 from kubefathom.platforms.messages import pasted
-from kubefathom.sources.text.boundaries import may_continue, rejoined
+from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.events import is_event_line, kind_reported
 from kubefathom.sources.text.paste import EventView, ListingView, Paste, Subject
 
-_SHORTEST_WRAPPED = 60
 _MOST_WRAPS = 12
 
 
@@ -14,13 +13,11 @@ def read_kubectl_reply(paste: Paste, index: int) -> int | None:
     body, command = paste.lines[index].words, paste.command
     if match := pasted.SERVER_VERSION.search(body):
         paste.server_version = match[1]
-        paste.understood["server version"] = 1
     elif match := pasted.NO_RESOURCES.search(body):
         if command and command.unfiltered:
             place = None if command.everywhere else paste.place(command, match["namespace"] or "")
             for kind in command.kinds:
                 paste.list_in_full(kind, place, index)
-            paste.understood["empty listing"] += 1
     elif (match := pasted.CANNOT_LIST.search(body)) and (model := kind_spelled(match["plural"])):
         place = paste.place(command) if model.NAMESPACED and not (command and command.everywhere) else None
         paste.listings.append(
@@ -53,7 +50,6 @@ def read_lone_message(paste: Paste, index: int) -> int | None:
     subject = Subject(kind, command.name if command and command.kind == kind else "", paste.place(command))
     event_type = "Normal" if reason in ("NotTriggerScaleUp", "ExternalProvisioning", "FailedBinding") else "Warning"
     paste.events.append(EventView(subject, paste.position(index), event_type, reason, message, singled_out=True))
-    paste.understood["message"] += 1
     return end
 
 
@@ -64,7 +60,6 @@ def _read_refusal(paste: Paste, index: int) -> int:
     model = (named and kind_spelled(named["plural"])) or BY_KIND["Pod"]
     subject = Subject(model.__name__, named["name"] if named else "unnamed", paste.place(paste.command))
     paste.events.append(EventView(subject, paste.position(index), "Warning", "FailedCreate", message, source="kubectl"))
-    paste.understood["message"] += 1
     return end
 
 
@@ -72,7 +67,7 @@ def _whole_message(paste: Paste, index: int, start: int) -> tuple[str, int]:
     message, end = paste.lines[index].body[start:], index + 1
     while end - index <= _MOST_WRAPS:
         previous, line = paste.lines[end - 1], paste.line(end)
-        finished = len(previous.text) < _SHORTEST_WRAPPED or (previous.body[-1] in ".?`" and line.body[:1].isupper())
+        finished = len(previous.text) < SHORTEST_WRAPPED or (previous.body[-1] in ".?`" and line.body[:1].isupper())
         if finished or not may_continue(line) or is_event_line(line) or _begins_message(line.body):
             break
         message, end = rejoined(message, previous, line, len(paste.lines[index].text)), end + 1

@@ -1,6 +1,5 @@
 """What the readers collect from a paste, before views of the same object are put together."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
@@ -146,7 +145,6 @@ class Paste:
     """Moments that had come when the text was printed, and that are about that time."""
     presumably_reached: list[datetime] = field(default_factory=list)
     server_version: str = ""
-    understood: Counter[str] = field(default_factory=Counter)
     skipped: dict[str, str] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
 

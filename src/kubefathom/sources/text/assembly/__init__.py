@@ -1,5 +1,6 @@
 """Puts the views of a paste together into one Reading."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -9,7 +10,7 @@ from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.cluster.model import Form as OriginForm
 from kubefathom.cluster.model import Object, Origin
 from kubefathom.cluster.reading import Reading
-from kubefathom.sources.text.assembly import clock, implied, ownership
+from kubefathom.sources.text.assembly import clock, implied, ownership, templates
 from kubefathom.sources.text.assembly.events import event_views
 from kubefathom.sources.text.assembly.logs import attributed_logs
 from kubefathom.sources.text.assembly.merging import Listings, merged_views
@@ -30,7 +31,7 @@ def assemble(paste: Paste, namespace: str, now: datetime | None) -> Reading:
     logs = attributed_logs(paste, objects)
     implied.add_named_nodes(paste, objects, listings)
     ownership.infer_owners(objects)
-    ownership.borrow_templates(objects)
+    templates.lend_templates(objects)
     implied.settle_pod_states(objects)
 
     printed = clock.time_printed(paste, now)
@@ -47,9 +48,19 @@ def assemble(paste: Paste, namespace: str, now: datetime | None) -> Reading:
     reading.coverage = Coverage(
         complete, {need: why for need, why in failed.items() if need not in complete and need not in reading.logs}
     )
-    if understood := [counted(count, what) for what, count in paste.understood.items() if count]:
-        reading.notices.append(f"Read {listed(paste.files)} as pasted text: {listed(understood, 9)}.")
+    if understood := _understood(reading):
+        reading.notices.append(f"Read {listed(paste.files)} as pasted text: {listed(understood, 6)}.")
     return reading
+
+
+def _understood(reading: Reading) -> list[str]:
+    kinds = Counter(found.kind for found in reading.objects)
+    kinds.update(dict.fromkeys(sorted(each.kind for each in reading.coverage.complete), 0))
+    parts = [
+        counted(count, kind.lower(), BY_KIND[kind].PLURAL if kind in BY_KIND else "") for kind, count in kinds.items()
+    ]
+    parts += [counted(len(reading.logs), "log")] if reading.logs else []
+    return parts + ([f"server version {reading.server_version}"] if reading.server_version else [])
 
 
 def _decoded(views: list[View], reading: Reading) -> Iterator[Object]:

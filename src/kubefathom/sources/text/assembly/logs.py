@@ -2,54 +2,62 @@
 
 from dataclasses import replace
 
-from kubefathom.cluster.cluster import grouped
 from kubefathom.sources.text.assembly.merging import Objects
 from kubefathom.sources.text.assembly.subjects import UNNAMED
 from kubefathom.sources.text.names import workload_name
-from kubefathom.sources.text.paste import Form, LogView, Paste, Subject, View, mapping, mappings
+from kubefathom.sources.text.paste import Form, LogView, Paste, Subject, View, dig, mapping, mappings
 from kubefathom.sources.text.values import parse_labels
 
 
-def attributed_logs(paste: Paste, objects: Objects) -> list[LogView]:
-    """Every log with a pod as its subject. A pod that only its log speaks of is added to the objects."""
-    pods = sorted((view for key, view in objects.items() if key[0] == "Pod"), key=lambda pod: not _is_unwell(pod))
-    by_workload = grouped(pods, lambda pod: (pod.subject.key[1], workload_name(pod.subject.name)))
-    by_label = {
-        (pod.subject.key[1], label, str(value)): pod
-        for pod in reversed(pods)
-        for label, value in mapping(pod.get("metadata.labels")).items()
-    }
-    unwell = [same[0] for same in by_workload.values() if _is_unwell(same[0])]
-    logs: list[LogView] = []
-    for log in paste.logs:
-        kind, namespace, name = log.subject.key
+class _Pods:
+    """The pods of a paste by workload and by label, the unwell ones first."""
+
+    def __init__(self, objects: Objects) -> None:
+        pods = sorted((view for key, view in objects.items() if key[0] == "Pod"), key=lambda pod: not _is_unwell(pod))
+        self.by_workload = {_workload(pod.subject): pod for pod in reversed(pods)}
+        self.by_label = {
+            (pod.subject.key[1], label, str(value)): pod
+            for pod in reversed(pods)
+            for label, value in mapping(pod.get("metadata.labels")).items()
+        }
+        unwell = [pod for pod in self.by_workload.values() if _is_unwell(pod)]
+        self.sole_suspect = unwell[0] if len(unwell) == 1 else None
+
+    def chosen_by(self, log: LogView) -> Subject:
+        """The pod behind `logs deploy/web`, `logs -l app=web` or `logs $POD`."""
+        _, namespace, name = log.subject.key
         label, value = next(iter(parse_labels(log.selector.split(",")).items()), ("", ""))
-        if kind != "Pod" or not name:
-            pod = by_label.get((namespace, label, value)) or next(
-                iter(by_workload.get((namespace, name or value), [])), None
-            )
-            pod = pod or (unwell[0] if len(unwell) == 1 and not (name or value) else None)
-            log = replace(
-                log,
-                subject=pod.subject
-                if pod
-                else Subject("Pod", f"{name or value}-{UNNAMED}".lstrip("-"), log.subject.place),
-            )
-        elif (
-            log.subject.key not in objects
-            and (siblings := by_workload.get((namespace, workload_name(name))))
-            and _is_unwell(siblings[0])
-        ):
-            # The pod was replaced between two commands. Its log still speaks for the workload, unless its heir has one.
-            logs.insert(0, replace(log, subject=siblings[0].subject))
+        name = name or value
+        pod = self.by_label.get((namespace, label, value)) or self.by_workload.get((namespace, name))
+        pod = pod if name else self.sole_suspect
+        return pod.subject if pod else Subject("Pod", f"{name}-{UNNAMED}".lstrip("-"), log.subject.place)
+
+
+def attributed_logs(paste: Paste, objects: Objects) -> list[LogView]:
+    """Every log with a pod as its subject; a later one counts. A pod that only its log speaks of is added."""
+    if not paste.logs and not paste.stray_log_lines:
+        return []
+    pods = _Pods(objects)
+    logs: list[LogView] = []
+    inherited: list[LogView] = []
+    for log in paste.logs:
+        if log.subject.kind != "Pod" or not log.subject.name:
+            log = replace(log, subject=pods.chosen_by(log))
+        heir = pods.by_workload.get(_workload(log.subject))
+        if log.subject.key not in objects and heir and _is_unwell(heir):
+            # The pod was replaced between two commands. Its log still speaks for the workload.
+            inherited.append(replace(log, subject=heir.subject))
             continue
-        if log.text and log.subject.key not in objects:
-            objects[log.subject.key] = View(log.subject, Form.MENTION, log.position)
+        if log.text:
+            objects.setdefault(log.subject.key, View(log.subject, Form.MENTION, log.position))
         logs.append(log)
-    if paste.stray_log_lines and len(unwell) == 1 and not any(log.text for log in logs):
-        logs.append(LogView(unwell[0].subject, unwell[0].position, "\n".join(paste.stray_log_lines)))
-        paste.understood["log"] += 1
-    return logs
+    if paste.stray_log_lines and (suspect := pods.sole_suspect):
+        inherited.insert(0, LogView(suspect.subject, suspect.position, "\n".join(paste.stray_log_lines)))
+    return inherited + logs
+
+
+def _workload(pod: Subject) -> tuple[str, str]:
+    return pod.key[1], workload_name(pod.name)
 
 
 def _is_unwell(pod: View) -> bool:
@@ -57,9 +65,6 @@ def _is_unwell(pod: View) -> bool:
     statuses = mappings(pod.get("status.initContainerStatuses")) + mappings(pod.get("status.containerStatuses"))
     return pod.get("status.phase") != "Succeeded" and any(
         not status.get("ready")
-        and (
-            status.get("restartCount")
-            or mapping(mapping(status.get("state")).get("waiting")).get("reason") in (None, "CrashLoopBackOff")
-        )
+        and (status.get("restartCount") or dig(status, "state.waiting.reason") in (None, "CrashLoopBackOff"))
         for status in statuses
     )

@@ -13,6 +13,7 @@ from kubefathom.sources.text.paste import Form, Key, Paste, View, dig, mapping, 
 Objects = dict[Key, View]
 
 _MISSING: Any = object()
+_MOST_VIEWS = 12
 _KEYED_LISTS = {
     "containers": "name",
     "initContainers": "name",
@@ -59,10 +60,16 @@ def merged_views(paste: Paste, listings: Listings) -> Objects:
         running = [view for view in views if view.form is not Form.MANIFEST]
         if running and key[0] != "Event" and listings.last_checked(key) > running[-1].position.order:
             running = []
-        if counting := [view for view in views if view.form is Form.MANIFEST][-1:] + running:
+        if counting := [view for view in views if view.form is Form.MANIFEST][-1:] + _telling(running):
             whole = reduce(merged, counting)
             objects[key] = replace(whole, document=_copied(whole.document), known=set(whole.known))
     return objects
+
+
+def _telling(views: list[View]) -> list[View]:
+    """The latest views, and the last of each form. Whatever the others showed has been shown again since."""
+    last_of_form = {view.form: view for view in views}.values()
+    return [view for view in views[:-_MOST_VIEWS] if view in last_of_form] + views[-_MOST_VIEWS:]
 
 
 def merged(earlier: View, later: View) -> View:

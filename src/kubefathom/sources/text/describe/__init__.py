@@ -51,7 +51,7 @@ def read_describe(paste: Paste, start: int) -> int | None:
     subject = Subject(kind or "", name, paste.place(command, root["Namespace"] if is_name(root["Namespace"]) else ""))
     view = View(subject, Form.DESCRIBE, paste.position(start))
     if "Data" in root:
-        end = read_data(paste, view, end)
+        end = read_data(paste, view, root, end)
     events: list[EventView] = []
     if "Events" in root and not root["Events"]:
         events, end = event_rows(paste, end, subject)
@@ -59,7 +59,6 @@ def read_describe(paste: Paste, start: int) -> int | None:
         subject.kind = kind_reported(events[0].reason, events[0].source)
     if subject.kind in BY_KIND and (not name or is_name(name)):
         paste.views.append(view)
-        paste.understood["describe"] += 1
         fill_metadata(view, root)
         if fill := _FILLERS.get(subject.kind):
             fill(paste, view, root)

@@ -4,17 +4,18 @@ import re
 
 from kubefathom.sources.text.boundaries import may_continue
 from kubefathom.sources.text.commands import command_on
-from kubefathom.sources.text.describe.outline import heading_of
+from kubefathom.sources.text.describe.outline import Field, heading_of
 from kubefathom.sources.text.paste import Paste, View
 
 _SIZED_KEY = re.compile(r"([\w.-]+): +(\d+ bytes$)?")
 _KEY = re.compile(r"([\w.-]+):")
 
 
-def read_data(paste: Paste, view: View, start: int) -> int:
+def read_data(paste: Paste, view: View, root: Field, start: int) -> int:
     """Reads from the line after `Data`, and returns where the description ends."""
     index = start + paste.line(start).body.startswith("==")
     if view.subject.kind == "Secret":
+        view.put("type", root.text("Type"))
         keys, end = _sized_keys(paste, index)
         (view.hint if paste.line(end).is_elision else view.put)("data", keys)
         return end

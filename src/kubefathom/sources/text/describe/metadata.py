@@ -33,7 +33,10 @@ def fill_labels(view: View, section: Field, metadata: str) -> None:
     entries = section.entries("Annotations")
     if view.subject.kind == "StorageClass":
         entries = [item for entry in entries if not entry.startswith(_LAST_APPLIED) for item in entry.split(",")]
-    show(view, section, "Annotations", f"{metadata}.annotations", _annotations(entries))
+    annotations = _annotations(entries)
+    # kubectl cuts long values short.
+    whole = {key: value for key, value in annotations.items() if not value.endswith("...") and "...\n" not in value}
+    (view.put if section.shows("Annotations") and whole == annotations else view.hint)(f"{metadata}.annotations", whole)
 
 
 def show(view: View, section: Field, heading: str, path: str, value: object) -> None:

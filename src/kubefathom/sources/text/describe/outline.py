@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kubefathom.sources.text.boundaries import begins_block, may_continue, rejoined
+from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.commands import command_on
 from kubefathom.sources.text.describe import vocabulary as words
 from kubefathom.sources.text.events import is_event_line
@@ -159,24 +159,26 @@ class Outliner:
         return False
 
     def _take_heading(self, heading: str, value: str, line: Line) -> bool:
-        for depth in reversed(range(len(self._open))):
-            section = self._open[depth]
-            if heading in words.VOCABULARY[section.section] and not (
-                depth and line.indent < section.indent - 1 < line.indent + 9 and heading in words.VOCABULARY["object"]
-            ):
-                del self._open[depth + 1 :]
-                self._enter(Field(heading, value, line.indent, words.SECTIONS.get(heading, "")))
-                if section.section == "state" and heading == "Message":
-                    self._take_last_words()
-                return True
-        if (
-            heading in words.VOCABULARY["container"]
-            and "API Version" not in self.root
-            and (self.root.cut or "Name" not in self.root or "Status" in self.root)
-        ):
+        depth = next((at for at in reversed(range(len(self._open))) if self._owns(self._open[at], heading, line)), None)
+        if depth is not None:
+            del self._open[depth + 1 :]
+            self._enter(Field(heading, value, line.indent, words.SECTIONS.get(heading, "")))
+            if heading == "Message" and self._open[depth].section == "state":
+                self._take_last_words()
+            return True
+        may_be_pod = self.root.cut or "Name" not in self.root or "Status" in self.root
+        if heading in words.VOCABULARY["container"] and may_be_pod and "API Version" not in self.root:
             self._open_unnamed_container()
             return self._take_heading(heading, value, line)
         return False
+
+    @staticmethod
+    def _owns(section: Field, heading: str, line: Line) -> bool:
+        """Indentation, where it survived, settles the headings that both a section and the object have."""
+        outdented = section.section != "object" and line.indent < section.indent
+        return heading in words.VOCABULARY[section.section] and not (
+            outdented and heading in words.VOCABULARY["object"]
+        )
 
     def _enter(self, new: Field) -> None:
         self._last = self._open[-1].add(new)
@@ -210,43 +212,34 @@ class Outliner:
     def _take_rest(self, line: Line, following: Line, heading: str) -> bool:
         """An entry of a list, a heading that is new to us, or the rest of a wrapped line."""
         last, previous = self._last, self._paste.lines[self.index - 1]
-        if line.is_fence or (
-            (command := command_on(line.body)) and (command.prompted or last.heading not in words.FREE_TEXT)
-        ):
-            return False
-        if (
-            line.indent <= last.indent
-            and (begins_block(line) or not may_continue(line))
-            and last.heading not in ("Command", "Args")
-        ):
+        if self.index == self._start or self._is_outside(line):
             return False
         if last.heading in words.LISTS:
-            return self._take_entry(line, previous)
-        if is_event_line(line) or self.index == self._start:
-            return False
+            self._take_entry(line, previous)
+            return True
         if heading and (last.heading != "Message" or "  " in line.body):
             self._last = self._open[-1].add(Field(heading, heading_of(line)[1], line.indent))
             return True
-        wrapped = len(previous.text) >= 60 or line.indent > last.indent or heading_of(following)[0] in words.HEADINGS
-        if wrapped and len(last.value) < LONGEST_LINE:
-            last.value = rejoined(last.value, previous, line, self._widest).strip()
-        return wrapped
-
-    def _take_entry(self, line: Line, previous: Line) -> bool:
-        last = self._last
-        if line.words.startswith(("Type Reason Age", "Warning ", "Normal ")) and is_event_line(line):
+        wrapped = len(previous.text) >= SHORTEST_WRAPPED or line.indent > last.indent
+        if not wrapped and heading_of(following)[0] not in words.HEADINGS:
             return False
-        if (
-            line.indent == 0
-            and previous.indent > 0
-            and len(previous.text) >= 60
-            and last.more
-            and len(last.more[-1].body) < LONGEST_LINE
-        ):
-            # Entries are indented here, so this is the rest of the one before.
-            entry = last.more[-1]
-            body = rejoined(entry.body, previous, line, self._widest)
-            last.more[-1] = Line(entry.number, " " * entry.indent + body, entry.indent, body)
-        else:
-            last.more.append(line)
+        if len(last.value) < LONGEST_LINE:
+            last.value = rejoined(last.value, previous, line, self._widest).strip()
         return True
+
+    def _is_outside(self, line: Line) -> bool:
+        command = command_on(line.body)
+        if line.is_fence or (command and command.prompted) or (is_event_line(line) and line.body[0] != "-"):
+            return True
+        is_script = self._last.heading in ("Command", "Args")
+        return not is_script and line.indent <= self._last.indent and not may_continue(line)
+
+    def _take_entry(self, line: Line, previous: Line) -> None:
+        entries = self._last.more
+        # Where entries are indented, a line that is not is the rest of the one before.
+        is_rest = line.indent == 0 < previous.indent and len(previous.text) >= SHORTEST_WRAPPED
+        if is_rest and entries and len(entries[-1].body) < LONGEST_LINE:
+            entry = entries.pop()
+            body = rejoined(entry.body, previous, line, self._widest)
+            line = Line(entry.number, " " * entry.indent + body, entry.indent, body)
+        entries.append(line)

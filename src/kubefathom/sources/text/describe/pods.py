@@ -12,11 +12,10 @@ from kubefathom.sources.text.tables.rows import set_phase
 from kubefathom.sources.text.values import number, parse_date, parse_labels, parse_selector, shown, without_blanks
 
 _TOLERATION = re.compile(
-    r"(?P<key>(?!op=Exists)[\w./-]*)(?:=(?P<value>[\w.-]*))?(?::(?P<effect>NoSchedule|NoExecute|PreferNoSchedule))?"
+    r"(?P<key>(?!op=Exists)[\w./-]+)?(?:=(?P<value>[\w.-]*))?(?::(?P<effect>NoSchedule|NoExecute|PreferNoSchedule))?"
     r"(?P<exists> ?op=Exists)?(?: for (?P<seconds>-?\d{1,12})s)?"
 )
 _SPREAD = re.compile(r"(\S+):(\w+) when max skew (\d{1,9}) is exceeded(?: for selector (.*))?")
-_BUILT_IN_TAINTS = ("node.kubernetes.io/", "node.alpha.kubernetes.io/", "CriticalAddonsOnly")
 
 
 def fill_pod(paste: Paste, view: View, root: Field) -> None:
@@ -59,7 +58,7 @@ def fill_template(view: View, root: Field, path: str = "spec.template") -> None:
         fill_labels(view, template, f"{path}.metadata")
         _fill_spec(view, template, f"{path}.spec")
         if not template.cut:
-            view.know(path, "metadata.annotations spec.serviceAccountName")
+            view.know(path, "spec.serviceAccountName" + ("" if "Annotations" in template else " metadata.annotations"))
         if not template.cut and "Tolerations" in template:
             view.known.add(f"{path}.spec.priorityClassName")
             view.know(f"{path}.spec.topologySpreadConstraints", "maxSkew topologyKey whenUnsatisfiable labelSelector")
@@ -128,20 +127,13 @@ def _fill_statuses(view: View, root: Field) -> None:
 
 def _tolerations(section: Field) -> list[Document]:
     entries = section.entries("Tolerations")
-    # Before 1.19 kubectl left the operator out, so tolerating everything was a blank.
-    found: list[Document] = (
-        [{"operator": "Exists"}]
-        if section.text("Tolerations") == "" and entries and section.first["Tolerations"].more[0].indent > 8
-        else []
-    )
-    for match in filter(
-        None, (_TOLERATION.fullmatch(entry) or _TOLERATION.fullmatch(" " + entry) for entry in entries)
-    ):
-        key = match["key"]
-        exists = match["exists"] or not key or (not match["value"] and key.startswith(_BUILT_IN_TAINTS))
+    # Before 1.19 kubectl left a pod's operators out, so a missing value may mean any value, and a blank any taint.
+    says_operators = section.section == "template" or any("op=Exists" in entry for entry in entries)
+    found: list[Document] = [{"operator": "Exists"}] if section.text("Tolerations") == "" and not says_operators else []
+    for match in filter(None, map(_TOLERATION.fullmatch, entries)):
         toleration = {
-            "key": key,
-            "operator": "Exists" if exists else None,
+            "key": match["key"],
+            "operator": "Exists" if match["exists"] or not (match["value"] or says_operators) else None,
             "value": match["value"],
             "effect": match["effect"],
             "tolerationSeconds": number(match["seconds"] or ""),

@@ -13,7 +13,8 @@ _USAGE = re.compile(r"([a-z][\w./-]*) (\d\S*) (\d\S*)")
 _RANGE = re.compile(r"(Container|Pod|PersistentVolumeClaim) (\S+)" + r" (-|\d\S*)" * 5)
 _BOUNDS = ("min", "max", "defaultRequest", "default", "maxLimitRequestRatio")
 _RESOURCE_METRIC = re.compile(
-    r'resource (?P<name>\S+)(?: of container "(?P<container>[^"]*)")? on pods(?P<share> \(as a percentage of request\))?:'
+    r'resource (?P<name>\S+)(?: of container "(?P<container>[^"]*)")? on pods'
+    r"(?P<share> \(as a percentage of request\))?:"
     r" (?P<now>\S+)(?: \(\S+\))? / (?P<goal>\S+)"
 )
 _OTHER_METRIC = re.compile(

@@ -65,6 +65,8 @@ def fill_daemon_set(paste: Paste, view: View, root: Field) -> None:
     view.put("spec.selector", parse_selector(root["Selector"]))
     for heading, name in _DAEMON_COUNTS.items():
         view.put(f"status.{name}", number(root[heading]))
+    if "Current Number of Nodes Scheduled" in root:
+        view.known.add("status.replicas")  # a DaemonSet has none; its own counts are all shown
     view.hint("status.numberReady", view.get("status.numberAvailable"))
     if "Node-Selector" in root:
         view.put("spec.template.spec.nodeSelector", parse_labels(root["Node-Selector"].split(",")))

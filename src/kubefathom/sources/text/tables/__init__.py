@@ -101,7 +101,6 @@ def _add_rows(paste: Paste, kind: str, rows: list[tuple[int, Cells]], command: C
     for index, cells in rows:
         place = Place(cells["NAMESPACE"]) if cells.get("NAMESPACE") else shared
         fill_row(paste.add(kind, _name(cells), place, Form.ROW, index), cells)
-    paste.understood["table"] += 1
     return shared
 
 

@@ -4,6 +4,7 @@ import functools
 import re
 from dataclasses import dataclass
 
+from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.sources.text.values import AGE
 
 Cells = dict[str, str]
@@ -173,6 +174,9 @@ def layout_for(columns: tuple[str, ...], said_kind: str) -> Layout | None:
         kind = said_kind
     if (kind, said_kind) == ("ReplicaSet", "ReplicationController"):
         kind = said_kind
+    if kind and not BY_KIND[kind].NAMESPACED:
+        # Printed beside namespaced kinds, it has the column but nothing in it.
+        columns = tuple(column for column in columns if column != "NAMESPACE")
     if kind == "PersistentVolume":
         columns = tuple("RECLAIM POLICY" if column == "RECLAIMPOLICY" else column for column in columns)
     # A kind without a model is spelt as the user typed it, in lower case.

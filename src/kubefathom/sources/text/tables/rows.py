@@ -80,7 +80,8 @@ def set_phase(view: View, written: str) -> None:
 
 def set_claim_reference(view: View, written: str) -> None:
     namespace, _, name = written.partition("/")
-    view.put("spec.claimRef", {"kind": "PersistentVolumeClaim", "namespace": namespace, "name": name} if name else {})
+    claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "namespace": namespace, "name": name}
+    view.put("spec.claimRef", claim if name else {})
 
 
 def _texts(view: View, cells: Cells, paths: dict[str, str]) -> None:
@@ -117,6 +118,7 @@ def _workload(view: View, cells: Cells) -> None:
     elif "READY" not in cells:
         view.hint("status.readyReplicas", number(cells.get("AVAILABLE") or cells.get("CURRENT", "")))
     if "NODE SELECTOR" in cells:
+        view.known.add("status.replicas")  # a DaemonSet has none; its own counts are all shown
         view.put("spec.template.spec.nodeSelector", parse_labels(cells["NODE SELECTOR"].split(",")))
     _wide_template(view, cells, "spec")
 

@@ -1,0 +1,30 @@
+"""Reads a sample as it stands in a test, indented."""
+
+from textwrap import dedent
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Pod
+from kubefathom.diagnosis.symptoms.pods import troubles_of
+from kubefathom.sources.text import read_text
+from tests.builders import NOW
+
+PODS = "NAME  READY  STATUS  RESTARTS  AGE\n"
+WIDE_PODS = "NAME  READY  STATUS  RESTARTS  AGE  IP  NODE\n"
+
+
+def read(*texts):
+    return read_text("".join(map(dedent, texts)), "paste", now=NOW)
+
+
+def pasted(*texts):
+    return Cluster(read(*texts))
+
+
+def only(cluster, kind):
+    (found,) = cluster.all(kind)
+    return found
+
+
+def signs(cluster):
+    """The troubles that would be reported for the pods."""
+    return [trouble.sign for pod in cluster.all(Pod) for trouble in troubles_of(cluster, pod) if not trouble.quiet]
