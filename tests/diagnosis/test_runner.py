@@ -44,7 +44,8 @@ def test_a_target_narrows_what_is_reported():
     ] == ["web"]
 
 
-def test_a_symptom_that_no_rule_explains_is_reported_with_its_evidence():
+def test_a_symptom_that_no_rule_explains_is_reported_with_its_evidence(monkeypatch):
+    monkeypatch.setattr(registry(), "explainers", {})
     status = {"phase": "Failed", "reason": "Gremlins", "message": "nobody knows"}
     (finding,) = findings_of(node("a"), pod("odd", on="a", status=status))
     assert (finding.code, finding.evidence[0].detail) == ("unexplained", "Gremlins: nobody knows")

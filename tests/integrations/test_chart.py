@@ -20,7 +20,10 @@ from tests.lab.programs import program
 from tests.lab.stand_in import stand_in_kubelets
 
 CHART = Path(__file__).parents[2] / "charts" / "kubefathom"
-EVERYTHING = "rebalance.enabled=true,rebalance.moveSingleReplicas=true,scale.enabled=true,scale.removeNodes=true,diagnose.readLogs=true"
+EVERYTHING = (
+    "rebalance.enabled=true,rebalance.moveSingleReplicas=true,"
+    "scale.enabled=true,scale.removeNodes=true,diagnose.readLogs=true"
+)
 
 
 def helm(lab, *arguments):

@@ -13,7 +13,10 @@ from tests.builders import flattened, resource
 from tests.lab.programs import program
 from tests.running import run_cli
 
-DESCRIBED = "pods,deployments,replicasets,statefulsets,daemonsets,jobs,services,endpoints,pvc,quota,limits,sa,configmaps,secrets,hpa,pdb,ingresses"
+DESCRIBED = (
+    "pods,deployments,replicasets,statefulsets,daemonsets,jobs,services,endpoints,pvc,"
+    "quota,limits,sa,configmaps,secrets,hpa,pdb,ingresses"
+)
 _PATCH_TYPES = {dict: "application/strategic-merge-patch+json", list: "application/json-patch+json"}
 
 

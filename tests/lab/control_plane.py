@@ -41,7 +41,8 @@ def control_plane(folder, *, scheduler=(), controllers="*,-nodelifecycle", api_s
             f"--listen-peer-urls=http://127.0.0.1:{peer_port}",
         )  # fmt: skip
         start(
-            "kube-apiserver", f"--etcd-servers={store}", f"--cert-dir={certificate.parent}", f"--secure-port={api_port}",
+            "kube-apiserver", f"--etcd-servers={store}", f"--cert-dir={certificate.parent}",
+            f"--secure-port={api_port}",
             "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
             "--service-cluster-ip-range=10.96.0.0/16", "--authorization-mode=RBAC", "--allow-privileged",
             f"--token-auth-file={folder}/tokens.csv", "--service-account-issuer=https://kubernetes.default.svc",

@@ -29,7 +29,10 @@ from kubefathom.results.findings import (
 from tests.builders import as_stored, deployment, node, with_pods
 from tests.lab.programs import program, sarif_schema
 
-MARKUP = "<img src=x onerror=\"document.title='owned'\"></pre><script>document.title='owned'</script> [a](http://b.test) **c** ```"
+MARKUP = (
+    "<img src=x onerror=\"document.title='owned'\"></pre><script>document.title='owned'</script> "
+    "[a](http://b.test) **c** ```"
+)
 COMMAND = 'kubectl patch x -p \'{"a":"<b>&amp;"}\'\n```\n# not a heading'
 
 

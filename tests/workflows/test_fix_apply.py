@@ -17,7 +17,7 @@ from tests.lab.stand_in import stand_in_kubelets
 
 @pytest.fixture(scope="module")
 def cluster(lab):
-    lab.create(node("worker", labels={"disk": "ssd"}))
+    lab.create(node("worker", labels={"disk": "fast-ssd"}))
     with stand_in_kubelets(lab):
         yield lab
 
@@ -28,7 +28,7 @@ def state(tmp_path, monkeypatch):
 
 
 def pending(lab, name, kind="Deployment"):
-    created = lab.create(workload(kind, name, nodeSelector={"disk": "sdd"}))
+    created = lab.create(workload(kind, name, nodeSelector={"disk": "fast-sdd"}))
     lab.wait_for(lambda: any(pod["status"].get("conditions") for pod in lab.list("Pod", selector=f"app={name}")))
     return created
 
@@ -86,7 +86,7 @@ def test_apply_needs_yes_without_a_terminal_and_a_no_changes_nothing(cluster, mo
     assert "Add --yes" in cluster.run("fix", "deploy/untouched", "--apply").stderr
     monkeypatch.setattr(Terminal, "confirm", lambda *_: False)
     assert cluster.run("fix", "deploy/untouched", "--apply", "--yes").exit_code == 1
-    assert (selected(cluster, "untouched"), undo_records.folder().exists()) == ("sdd", False)
+    assert (selected(cluster, "untouched"), undo_records.folder().exists()) == ("fast-sdd", False)
 
 
 def test_only_a_person_carries_out_a_destructive_fix_or_one_with_a_manual_start():

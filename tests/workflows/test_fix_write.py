@@ -22,7 +22,7 @@ spec:
     metadata: {labels: {app: web}}
     spec:
       nodeSelector:
-        disk: "sdd"  # fast
+        disk: "fast-sdd"  # fast
       containers:
         - name: app
           image: lab.test/busybox:1
@@ -31,7 +31,10 @@ spec:
 
 @pytest.fixture
 def dump(tmp_path):
-    objects = [node("a", labels={"disk": "ssd"}), *with_pods(deployment("web", nodeSelector={"disk": "sdd"}), None)]
+    objects = [
+        node("a", labels={"disk": "fast-ssd"}),
+        *with_pods(deployment("web", nodeSelector={"disk": "fast-sdd"}), None),
+    ]
     path = tmp_path / "dump.json"
     path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": [as_stored(each) for each in objects]}))
     return path
@@ -41,7 +44,7 @@ def test_without_a_flag_it_shows_a_diff_and_changes_nothing(cli, dump, tmp_path)
     (tmp_path / "web.yaml").write_text(MANIFEST)
     result = cli("fix", "deploy/web", "-f", tmp_path)
     assert result.exit_code == 0
-    assert "-        disk: sdd\n  +        disk: ssd" in result.stdout
+    assert "-        disk: fast-sdd\n  +        disk: fast-ssd" in result.stdout
     assert (tmp_path / "web.yaml").read_text() == MANIFEST
 
 
@@ -51,7 +54,7 @@ def test_write_changes_one_value_and_no_other_byte(cli, dump, tmp_path, encoding
     manifest.write_bytes(MANIFEST.replace("\n", newline).encode(encoding))
     manifest.chmod(0o640)
     assert cli("fix", "deploy/web", "-f", tmp_path, "--write").exit_code == 0
-    assert manifest.read_bytes() == MANIFEST.replace("sdd", "ssd").replace("\n", newline).encode(encoding)
+    assert manifest.read_bytes() == MANIFEST.replace("fast-sdd", "fast-ssd").replace("\n", newline).encode(encoding)
     assert (manifest.stat().st_mode & 0o777, dump.read_bytes()) == (0o640, dumped)
 
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from kubefathom.cluster.model import Ref
+from kubefathom.cluster.model import Document, Ref
 from kubefathom.results.findings import Confidence, Diagnosis, Finding, Fix, Risk, Severity, Step
 from kubefathom.wording import counted, listed
 
@@ -50,11 +50,21 @@ def step_body(step: Step) -> str | None:
         return None
     if isinstance(step.body, str):
         return step.body.rstrip("\n")
-    if isinstance(step.body, dict) and "Statement" in step.body:
-        return json.dumps(step.body, indent=2)
+    if isinstance(step.body, dict) and isinstance(step.body.get("Statement"), list | tuple):
+        return _policy(step.body)
     from kubefathom.cluster.yaml_text import render_yaml
 
     return render_yaml(step.body).rstrip("\n")
+
+
+def _policy(policy: Document) -> str:
+    """JSON with a line for each field of a statement, a third as tall as the usual layout."""
+    statements = [
+        "  {" + ",\n   ".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in statement.items()) + "}"
+        for statement in policy["Statement"]
+    ]
+    header = json.dumps({key: value for key, value in policy.items() if key != "Statement"} | {"Statement": []})
+    return header.removesuffix("]}") + "\n" + ",\n".join(statements) + "\n]}"
 
 
 def summary(diagnosis: Diagnosis) -> str:

@@ -85,8 +85,12 @@ def _sound_successor(
 
 def _failed_again_and_again(cluster: Cluster, failed: list[Pod]) -> bool:
     """Failed pods linger after their replacements are up. They matter only while new ones keep joining them."""
-    ages = [cluster.age(pod.metadata.creation_timestamp) for pod in failed]
-    return sum(age is not None and age < timedelta(hours=1) for age in ages) >= 2
+    ages = sorted(filter(None, (cluster.age(pod.metadata.creation_timestamp) for pod in failed)))
+    if len(ages) < 2:
+        return False
+    # A pod that outgrows a limit of its own is evicted at a steady pace, however slow.
+    outgrew = all(pod.status.reason == "Evicted" and "node" not in pod.status.message.lower() for pod in failed)
+    return ages[1] < timedelta(hours=1) or (outgrew and ages[0] < 2.5 * (ages[1] - ages[0]))
 
 
 def _revision(pod: Pod) -> tuple[str, str]:

@@ -65,7 +65,10 @@ def write_finding(page: Page, finding: Finding) -> None:
         [f"{each.object}: {each.detail}" for each in finding.evidence[: None if verbose else MOST_EVIDENCE]],
     )
     for number, fix in enumerate(finding.fixes, 1):
-        write_fix(page, "Fix" if number == 1 else f"Or ({number})", fix)
+        if number == 1 or verbose or _is_short(fix):
+            write_fix(page, "Fix" if number == 1 else f"Or ({number})", fix)
+        else:
+            page.field(f"Or ({number})", f"{fix_sentence(fix)} [-v shows how]")
     _write_list(page, "Not this", finding.ruled_out)
     where = f", {finding.location.file}:{finding.location.line}" if finding.location else ""
     page.field("", f"{finding.code}, id {finding.id}{where}", "dim")
@@ -98,6 +101,10 @@ def write_gaps(page: Page, gaps: Sequence[NotChecked]) -> None:
         for command in commands[: None if page.style.verbose else 1]:
             page.command(command, 4)
     page.blank()
+
+
+def _is_short(fix: Fix) -> bool:
+    return not any(map(step_body, fix.steps)) and sum(len(step.command or "") for step in fix.steps) <= 320
 
 
 def _write_list(page: Page, label: str, entries: Sequence[str]) -> None:
