@@ -140,3 +140,5 @@ def test_a_run_in_one_namespace_finds_the_autoscaler_in_another(lab, installed):
     wait_for(lambda: not lab.list("Pod", "kube-system"), "the autoscaler to stop")
     wait_for(lambda: any(one["reason"] == "FailedScheduling" for one in lab.list("Event", "shop")), "a refusal")
     assert lab.diagnose("-n", "shop")[0].code == "autoscaler-switched-off"
+    described = lab.diagnose_described("shop", also=["describe deployments -n kube-system"])
+    assert described[0].code == "autoscaler-switched-off"

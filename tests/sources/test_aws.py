@@ -108,7 +108,9 @@ def test_a_short_page_is_followed_and_a_denial_is_recorded(aws):
     group = {
         "AutoScalingGroupName": "late",
         **dict.fromkeys(("MinSize", "MaxSize", "DesiredCapacity", "DefaultCooldown"), 0),
-        "AvailabilityZones": ["z"], "HealthCheckType": "EC2", "CreatedTime": "2026-01-01",
+        "AvailabilityZones": ["z"],
+        "HealthCheckType": "EC2",
+        "CreatedTime": "2026-01-01",
         "Tags": [{"Key": "k8s.io/cluster-autoscaler/shop"}],
     }
     with Stubber(account.client("autoscaling")) as stub:

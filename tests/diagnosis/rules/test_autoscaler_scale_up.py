@@ -99,6 +99,11 @@ def test_an_event_alone_is_enough():
     assert ask(why_no_node_came, cluster).code == "node-group-at-maximum"
 
 
+def test_a_refusal_without_a_reason_means_that_it_knows_no_group():
+    assert cause_in(pending(told=" ")).code == "autoscaler-finds-no-groups"
+    assert cause_in(ROOMY, pending(told=" ")) is None
+
+
 def test_a_crashing_autoscaler_and_the_pods_that_wait_are_one_finding():
     scaler = autoscaler(status=crashing(255))
     cluster = busy(scaler, pending(), logs=logged(scaler, "Failed to create AWS Manager: NoCredentialProviders"))
@@ -134,6 +139,12 @@ def test_a_crashing_autoscaler_and_the_pods_that_wait_are_one_finding():
 def test_why_no_node_came(documents, code, said):
     cause = cause_in(*documents, pending())
     assert (cause.code, said in cause.summary) == (code, True), cause.summary
+
+
+def test_one_mistyped_name_among_the_flags():
+    scaler = autoscaler("--nodes=1:5:mian.k.example.org", "--nodes=0:0:old.k.example.org")
+    cause = cause_in(scaler, status_map(reported("old.k.example.org", 0, 0, 0)), pending(), kops=True)
+    assert cause.code == "node-group-not-autoscaled" and "--nodes names mian.k.example.org" in cause.summary
 
 
 def test_an_expendable_pod():
@@ -185,6 +196,41 @@ def test_a_group_at_zero_lacks_the_tag_for_a_label():
     assert f"{TEMPLATE}/label/pool=batch" in cause.fixes[0].summary
     tagged = asg(asg_name("batch-spot"), 0, 4, tags={f"{TEMPLATE}/label/pool": "batch"})
     assert cause_in(*with_empty_group(), tagged, wants) is None
+
+
+def test_a_group_at_zero_is_considered_before_the_selector_is_blamed():
+    def first_code(scaler, batch, told):
+        status = status_map(reported(MAIN, 1, 1, 5), batch)
+        return codes_of(busy(scaler, status, pending(nodeSelector={"pool": "batch"}, told=told)), target="deploy/web")[
+            0
+        ]
+
+    idle, failing = (reported(asg_name("batch"), 0, 0, 4, scale_up=state) for state in ("NoActivity", "Backoff"))
+    assert first_code(autoscaler(), idle, "2 node(s) didn't match") == "node-template-tags-missing"
+    assert first_code(autoscaler(), failing, "1 in backoff after failed scale-up") == "node-group-cannot-launch"
+    assert first_code(autoscaler(on=None), idle, None) == "autoscaler-switched-off"
+
+
+def test_a_device_plugin_that_is_down_is_not_blamed_on_a_group_at_zero():
+    wants = pending(containers=[container(limits={"nvidia.com/gpu": 1})], told="3 Insufficient nvidia.com/gpu")
+    assert cause_in(*with_empty_group("gpu-spot"), ec2_node("g", "gpu"), wants) is None
+
+
+def test_bounds_alone_grow_nothing():
+    assert cause_in(instance_group("main", minSize=1, maxSize=4), pending(), kops=True).code == "no-node-autoscaler"
+    assert cause_in(instance_group("main", minSize=1, maxSize=1), pending(), kops=True) is None
+
+
+def test_a_silent_autoscaler_is_blamed_on_its_version_only_when_far_behind():
+    assert cause_in(autoscaler(version="1.24.0"), pending()).code == "autoscaler-version-skew"
+    assert cause_in(autoscaler(version="1.33.0"), pending()) is None
+    assert cause_in(autoscaler(version="1.24.0"), ROOMY, pending()) is None
+
+
+def test_a_right_that_only_scale_down_needs_does_not_explain_a_pending_pod():
+    scaler = autoscaler()
+    denied = "User: arn:aws:iam::1:user/a is not authorized to perform: autoscaling:TerminateInstanceInAutoScalingGroup"
+    assert cause_in(scaler, FULL, pending(), logs=logged(scaler, denied)).code == "node-group-at-maximum"
 
 
 def test_a_mistyped_selector_is_not_blamed_on_a_group_at_zero():

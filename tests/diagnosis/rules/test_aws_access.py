@@ -87,7 +87,13 @@ def test_each_refusal_gets_its_own_cause(setting, text, code, said):
 
 @pytest.mark.parametrize(
     "text",
-    ["Access denied for user 'app'@'10.0.0.1'", 'pods is forbidden: User "x" cannot list', "AccessDenied count: 0", ""],
+    [
+        "Access denied for user 'app'@'10.0.0.1'",
+        'pods is forbidden: User "x" cannot list',
+        "AccessDenied count: 0",
+        "oauth: ExpiredToken",
+        "",
+    ],
 )
 def test_other_refusals_are_not_blamed_on_aws(text):
     assert fault(app(), text) is None

@@ -60,6 +60,11 @@ TRIGGERED = Message(
     r"triggered scale-up: \[\{(?P<group>\S+) (?P<before>\d+)->(?P<after>\d+)",
     "pod triggered scale-up: [{workers 2->3 (max: 5)}]",
 )
+NO_REASON = Message(
+    r"trigger scale-up(?: \([^)]{0,60}\))?:\s*$",
+    "pod didn't trigger scale-up: ",
+    "pod didn't trigger scale-up (it wouldn't fit if a new node is added):",
+)
 AT_MAXIMUM = Message(
     r"max (?:node group size|limit) reached",
     "pod didn't trigger scale-up: 1 max node group size reached",

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import ARCH_LABEL, HOSTNAME_LABEL, Node, Taint
-from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG
+from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG, Flags
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.status import status_of
 from kubefathom.platforms.distribution import distribution_of
@@ -55,8 +55,8 @@ def _node_groups(cluster: Cluster) -> list[NodeGroup]:
         _join(groups, described, [group for group in groups if group.name == described.name])
     for described in (*descriptions.flagged_groups(cluster), *descriptions.reported_groups(cluster)):
         _join(groups, described, _known_as(groups, described.asg_name))
-    groups = _paired_by_elimination(groups, loose)
-    all_placed = all(group.nodes or group.desired == 0 for group in groups if _is_listed(group))
+    groups = _paired_by_elimination(cluster, groups, loose)
+    all_placed = all(group.nodes or group.desired == 0 for group in groups if _is_listed(cluster, group))
     return sorted((_completed(cluster, group, all_placed) for group in groups), key=lambda group: group.name)
 
 
@@ -120,13 +120,19 @@ def _short_name(cloud_name: str) -> str:
     return next((match["name"] for pattern in _CLOUD_NAMES if (match := pattern.fullmatch(cloud_name))), "")
 
 
-def _is_listed(group: NodeGroup) -> bool:
-    return group.status is not None or group.bounds_from(Source.FLAG) is not None
+def _has_reported(cluster: Cluster) -> bool:
+    status = status_of(cluster)
+    return status is not None and not status.is_initializing
 
 
-def _paired_by_elimination(groups: list[NodeGroup], loose: Sequence[Node]) -> list[NodeGroup]:
+def _is_listed(cluster: Cluster, group: NodeGroup) -> bool:
+    """A flag may name a group that does not exist; the status lists those that the autoscaler found."""
+    return group.status is not None or (group.bounds_from(Source.FLAG) is not None and not _has_reported(cluster))
+
+
+def _paired_by_elimination(cluster: Cluster, groups: list[NodeGroup], loose: Sequence[Node]) -> list[NodeGroup]:
     """One listed group without nodes and one set of nodes without a listing are the same, if their counts agree."""
-    listed = [group for group in groups if _is_listed(group) and not group.nodes and group.desired != 0]
+    listed = [group for group in groups if _is_listed(cluster, group) and not group.nodes and group.desired != 0]
     unlisted = [group for group in groups if group.nodes and not group.asg_name and not _only_control_plane(group)]
     unlisted += [NodeGroup("", nodes=tuple(loose))] if loose else []
     if len(listed) != 1 or len(unlisted) != 1 or unlisted[0].provider in ("kops", "karpenter"):
@@ -170,13 +176,11 @@ def _lasting_taints(nodes: Sequence[Node]) -> tuple[Taint, ...]:
 
 def _is_autoscaled(cluster: Cluster, group: NodeGroup, all_placed: bool) -> bool | None:
     """`all_placed`: each group that the autoscaler lists has found its nodes, so no other can be one in disguise."""
-    autoscaler, status = autoscaler_of(cluster), status_of(cluster)
-    reported = status is not None and not status.is_initializing
-    if group.status or (_is_listed(group) and not (reported and status and not status.groups)):
+    if _is_listed(cluster, group):
         return True
-    if autoscaler and autoscaler.flags.discovery_tags and group.tags is not None and not reported:
-        return not autoscaler.flags.tags_missing_from(dict(group.tags))
-    only_static = autoscaler and autoscaler.flags.static_groups and not autoscaler.flags.values(DISCOVERY_FLAG)
-    if reported and status and not status.groups:
-        return False
-    return False if (reported or only_static) and (all_placed or group.asg_name) else None
+    autoscaler, reported = autoscaler_of(cluster), _has_reported(cluster)
+    flags = autoscaler.flags if autoscaler else Flags()
+    if flags.discovery_tags and group.tags is not None and not reported:
+        return not flags.tags_missing_from(dict(group.tags))
+    list_is_whole = reported or (flags.static_groups and not flags.values(DISCOVERY_FLAG))
+    return False if list_is_whole and (all_placed or group.asg_name) else None

@@ -26,7 +26,9 @@ _TAG_VALUES = {ENABLED_TAG: "true"}
 
 
 @rule("autoscaler-finds-no-groups")
-def autoscaler_finds_no_groups(inquiry: Inquiry, autoscaler: Autoscaler, waiting: Waiting | None) -> Cause | None:
+def autoscaler_finds_no_groups(
+    inquiry: Inquiry, autoscaler: Autoscaler | None, waiting: Waiting | None
+) -> Cause | None:
     """cluster-autoscaler runs, and has no node group to scale.
 
     Auto-discovery takes only the Auto Scaling groups in its region that carry every tag in
@@ -35,6 +37,8 @@ def autoscaler_finds_no_groups(inquiry: Inquiry, autoscaler: Autoscaler, waiting
 
     Correct the flag, or tag the groups. `--aws` shows which tag each group lacks.
     """
+    if autoscaler is None:
+        return _from_the_event_alone(waiting) if waiting and _got_no_reason(waiting) else None
     evidence = list(_signs_of_no_groups(inquiry, autoscaler, waiting))
     if not evidence or not autoscaler.is_on_aws:
         return None
@@ -63,6 +67,22 @@ def autoscaler_has_nothing_to_scale(inquiry: Inquiry) -> Iterator[Cause]:
             yield replace(cause, severity=Severity.WARNING, affected=(autoscaler.workload.ref,), symptom=symptom)
 
 
+def _got_no_reason(waiting: Waiting) -> bool:
+    """A refusal gives one reason for each group, so none at all means no group."""
+    return waiting.was_told(messages.NO_REASON) and not (waiting.status and waiting.status.groups)
+
+
+def _from_the_event_alone(waiting: Waiting) -> Cause:
+    tags = discovery_tags(distribution_of(waiting.cluster).cluster_name or "CLUSTER")
+    return Cause(
+        subject=waiting.subject,
+        summary="The autoscaler has found no node groups: it refuses to scale up without naming one. Most often no "
+        f"Auto Scaling group carries the tags that its --{DISCOVERY_FLAG} asks for.",
+        confidence=Confidence.LIKELY,
+        fixes=[Fix(f"Make the auto-discovery flag and each worker group's tags agree on {listed(tags)}.")],
+    )
+
+
 def _signs_of_no_groups(inquiry: Inquiry, autoscaler: Autoscaler, waiting: Waiting | None) -> Iterator[Evidence]:
     cluster = inquiry.cluster
     status = waiting.status if waiting else status_of(cluster)
@@ -74,8 +94,7 @@ def _signs_of_no_groups(inquiry: Inquiry, autoscaler: Autoscaler, waiting: Waiti
     workers = {node.name for node in cluster.all(Node) if not (node.is_control_plane or is_fargate_node(node))}
     if workers and workers <= unknown.keys():
         yield quoted(autoscaler, unknown[min(workers)])
-    refusal = waiting.verdicts[0].message if waiting and waiting.verdicts else ""
-    if waiting and refusal.rstrip().endswith(":"):
+    if waiting and _got_no_reason(waiting):
         yield Evidence(waiting.pod.ref, "the autoscaler's refusal names no group that it considered")
     read = [group for group in node_groups(cluster) if group.tags is not None]
     if read and autoscaler.flags.discovery_tags and not any(group.autoscaled for group in read):
@@ -119,6 +138,11 @@ def _name_in_tags(group: NodeGroup) -> str:
     return next((key.removeprefix(prefix) for key in group.tags or () if key.startswith(prefix)), "")
 
 
+def _flags_without_a_group(waiting: Waiting, autoscaler: Autoscaler) -> list[StaticGroup]:
+    missing = {group.asg_name for group in waiting.groups if group.autoscaled is False}
+    return [group for group in autoscaler.flags.static_groups if group.name in missing]
+
+
 @rule("node-group-not-autoscaled")
 def node_group_not_autoscaled(waiting: Waiting) -> Cause | None:
     """The only node group that suits a Pending pod is one that cluster-autoscaler does not manage.
@@ -136,6 +160,9 @@ def node_group_not_autoscaled(waiting: Waiting) -> Cause | None:
         tags = {key: flags.discovery_tags[key] or _TAG_VALUES.get(key, "owned") for key in missing}
         why = f": its Auto Scaling group lacks the auto-discovery tags ({listed(missing)})"
         fix = Fix(f"Tag {group.name} for auto-discovery.", tag_group(group, tags))
+    elif autoscaler and (unfound := _flags_without_a_group(waiting, autoscaler)):
+        why = f": --nodes names {unfound[0].name}, and no Auto Scaling group is called that"
+        fix = Fix(f"Put the exact name of {group.name}'s Auto Scaling group in --nodes={unfound[0]}.")
     elif autoscaler:
         most = group.maximum or group.size + len(waiting.symptom.pods)
         flag = f"--nodes={StaticGroup(group.minimum or group.size, most, group.asg_name or 'ASG_NAME')}"

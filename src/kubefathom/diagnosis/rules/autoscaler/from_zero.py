@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kubefathom.cluster.model import FORMER_LABELS, Labels, Node
+from kubefathom.cluster.model import FORMER_LABELS, HOSTNAME_LABEL, Labels, Node
 from kubefathom.cluster.quantity import format_amount
 from kubefathom.cluster.requests import pod_requests
 from kubefathom.cluster.selectors import format_selector, selects_node
@@ -25,7 +25,7 @@ from kubefathom.platforms.node_groups.new_nodes import (
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import listed, near_miss
 
-_INFERRED_LABELS = (*FORMER_LABELS, *FORMER_LABELS.values())
+_INFERRED_LABELS = (HOSTNAME_LABEL, *FORMER_LABELS, *FORMER_LABELS.values())
 """The autoscaler works these out from the instance type and the group's zone."""
 
 
@@ -47,10 +47,12 @@ def node_template_tags_missing(waiting: Waiting) -> Cause | None:
     empty = [one for one in waiting.groups if one.autoscaled and one.size == 0 and one.maximum != 0]
     if not empty or any(one.status and one.status.scale_up in ("Backoff", "InProgress") for one in empty):
         return None
-    labels = {key: value for key, value in wanted_labels(waiting.pod).items() if _is_on_no_node(waiting, key, value)}
+    labels = _labels_on_no_node(waiting)
     group = max(empty, key=lambda one: _resemblance(waiting, one, labels))
     resembles = _resemblance(waiting, group, labels)
     if not resembles and (len(empty) > 1 or _looks_mistyped(waiting, labels) or (labels and group.labels)):
+        return None
+    if _is_meant_for_existing_nodes(waiting, labels, resembles):
         return None
     tags, needs = _missing_tags(waiting, group, labels)
     if not tags or (group in waiting.fitting and not waiting.verdicts):
@@ -73,6 +75,26 @@ def node_template_tags_missing(waiting: Waiting) -> Cause | None:
         confidence=Confidence.CONFIRMED if group.tags is not None and resembles else Confidence.LIKELY,
         evidence=[*waiting.evidence, Evidence(group.ref, f"has 0 nodes and may grow to {group.maximum or 'more'}")],
         fixes=[*fixes, Fix(f"Or keep one node in {group.name}, for the autoscaler to copy.")],
+    )
+
+
+def awaits_an_empty_group(waiting: Waiting) -> bool:
+    """Whether the pod seems to be written for a group that has no node now."""
+    labels = _labels_on_no_node(waiting)
+    best = max((_resemblance(waiting, one, labels) for one in waiting.groups if one.size == 0), default=0)
+    return best > 0 and not _is_meant_for_existing_nodes(waiting, labels, best)
+
+
+def _labels_on_no_node(waiting: Waiting) -> Labels:
+    return {key: value for key, value in wanted_labels(waiting.pod).items() if _is_on_no_node(waiting, key, value)}
+
+
+def _is_meant_for_existing_nodes(waiting: Waiting, labels: Labels, resemblance: int) -> bool:
+    """A GPU node whose device plugin is down draws the same refusal as a GPU group at zero."""
+    if labels or not any("/" in resource for resource in pod_requests(waiting.pod.spec)):
+        return False
+    return not resemblance or any(
+        _resemblance(waiting, one, labels) >= resemblance for one in waiting.groups if one.nodes
     )
 
 
@@ -121,7 +143,8 @@ def _words(name: str) -> set[str]:
 
 
 def _looks_mistyped(waiting: Waiting, labels: Labels) -> bool:
-    present = {f"{key}={value}" for node in waiting.cluster.all(Node) for key, value in node.labels.items()}
+    pairs = {pair for node in waiting.cluster.all(Node) for pair in node.labels.items()}
+    present = {f"{key}={value}" for key, value in pairs if key != HOSTNAME_LABEL}
     values = {pair.partition("=")[2] for pair in present} - {"", "true", "false"}
     return any(near_miss(f"{key}={value}", present, 0.9) or value in values for key, value in labels.items())
 

@@ -58,7 +58,7 @@ def node_group_at_maximum(waiting: Waiting, groups: Sequence[NodeGroup]) -> Caus
         fixes=[
             Fix(f"Raise the maximum size of {group.name} to {wanted}.", raise_maximum(waiting.cluster, group, wanted))
         ],
-        ruled_out=[f"Growing {one.name}: it {reason.detail}." for one, reason in unsuited if reason][:2],
+        ruled_out=[f"Growing node group {one.name}: it {reason.detail}." for one, reason in unsuited if reason][:2],
     )
 
 
@@ -160,5 +160,5 @@ def autoscaler_halted(waiting: Waiting) -> Cause | None:
         summary=f"{waiting.lead} The autoscaler has halted because it finds the cluster unhealthy: {counts}, more "
         "than --max-total-unready-percentage allows.",
         evidence=[*waiting.evidence, Evidence(status.source, f"cluster-wide health is Unhealthy: {counts}")],
-        fixes=[Fix("Repair or terminate the unready nodes; `kubefathom nodes` says what is wrong with each.")],
+        fixes=[Fix("Repair or terminate the unready nodes; `kubefathom diagnose nodes` says what is wrong with each.")],
     )

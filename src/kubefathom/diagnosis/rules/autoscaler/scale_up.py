@@ -6,11 +6,15 @@ from dataclasses import replace
 from kubefathom.cluster.model import Deployment, Node, Pod
 from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import nested, patch
+from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.autoscaler.discovery import autoscaler_finds_no_groups, node_group_not_autoscaled
-from kubefathom.diagnosis.rules.autoscaler.from_zero import node_group_spans_zones, node_template_tags_missing
+from kubefathom.diagnosis.rules.autoscaler.from_zero import (
+    awaits_an_empty_group,
+    node_group_spans_zones,
+    node_template_tags_missing,
+)
 from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready, is_looping
 from kubefathom.diagnosis.rules.autoscaler.launches import failed_launch
 from kubefathom.diagnosis.rules.autoscaler.limits import (
@@ -23,6 +27,7 @@ from kubefathom.diagnosis.rules.autoscaler.versions import silent_and_far_behind
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_blank
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
+from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_pod
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import node_groups
@@ -38,9 +43,23 @@ def why_no_node_came(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     """
     waiting = Waiting(inquiry, symptom)
     if not _concerns_autoscaler(waiting):
-        return None
-    cause = _despite_a_suitable_group(waiting) if waiting.wants_a_node else None
+        return no_node_autoscaler(waiting)
+    if waiting.wants_a_node:
+        cause = _despite_a_suitable_group(waiting)
+    else:
+        cause = _out_of_order(waiting) if awaits_an_empty_group(waiting) else None
     return cause or node_template_tags_missing(waiting) or _in_an_unseen_group(waiting)
+
+
+@link(Sign.UNSCHEDULED, order=EARLY)
+def waits_for_a_group_without_nodes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    """Judged by the nodes that exist, such a pod would seem to have a wrong selector."""
+    waiting = Waiting(inquiry, symptom)
+    if symptom.quiet or not _concerns_autoscaler(waiting) or not inquiry.cluster.all(Node):
+        return None
+    if all(group.nodes for group in waiting.groups) or any(group.nodes for group in waiting.fitting):
+        return None
+    return why_no_node_came(inquiry, symptom)
 
 
 def scale_up_note(inquiry: Inquiry, symptom: PodSymptom) -> Evidence | None:
@@ -62,7 +81,7 @@ def scale_up_note(inquiry: Inquiry, symptom: PodSymptom) -> Evidence | None:
         said = [event.message for event in inquiry.recent_events(pod) if event.reporter == "karpenter"]
         detail = f"Karpenter says: {said[0]}" if said else "Karpenter adds nodes here: see its NodePools and its log"
         return Evidence(pod.ref, clipped(detail, 300))
-    if waiting.autoscaler or not cluster.lists(Deployment, "kube-system") or not node_groups(cluster):
+    if not _has_no_autoscaler(waiting):
         return None
     roomy = [one for one in waiting.fitting if one.maximum is not None and one.maximum > one.size]
     bound = f"; the maximum of {roomy[0].maximum} for {roomy[0].name} is only a bound" if roomy else ""
@@ -93,10 +112,18 @@ def _concerns_autoscaler(waiting: Waiting) -> bool:
     return bool(waiting.verdicts) or is_looping(waiting.cluster)
 
 
+def _has_no_autoscaler(waiting: Waiting) -> bool:
+    cluster = waiting.cluster
+    # GKE and AKS run theirs out of sight.
+    if waiting.autoscaler or has_karpenter(cluster) or distribution_of(cluster).platform in ("gke", "aks"):
+        return False
+    return cluster.lists(Deployment, "kube-system") and bool(node_groups(cluster))
+
+
 def _despite_a_suitable_group(waiting: Waiting) -> Cause | None:
     if cause := _out_of_order(waiting) or autoscaler_ignores_pod(waiting):
         return cause
-    if waiting.autoscaler and (cause := autoscaler_finds_no_groups(waiting.inquiry, waiting.autoscaler, waiting)):
+    if cause := autoscaler_finds_no_groups(waiting.inquiry, waiting.autoscaler, waiting):
         return cause.through(*waiting.evidence, lead=waiting.lead)
     managed = [group for group in waiting.fitting if group.autoscaled is not False]
     if cause := autoscaler_halted(waiting) or failed_launch(waiting, managed):
@@ -142,6 +169,32 @@ def _out_of_order(waiting: Waiting) -> Cause | None:
             cause = silent_and_far_behind(inquiry, autoscaler)
     lead = f"{waiting.lead} The autoscaler {'adds none' if is_up else 'is down'}:"
     return cause and cause.through(*waiting.evidence, lead=lead)
+
+
+@rule("no-node-autoscaler")
+def no_node_autoscaler(waiting: Waiting) -> Cause | None:
+    """Pods wait for a node, their group is allowed to grow, and nothing is installed that would grow it.
+
+    A group's minimum and maximum are only bounds. AWS keeps the desired number of instances and knows nothing of
+    Pending pods, so the group stays at its minimum until cluster-autoscaler, Karpenter or a person raises that number.
+    """
+    if waiting.pod.is_daemon or is_fargate_pod(waiting.pod) or not _has_no_autoscaler(waiting):
+        return None
+    group = next((one for one in waiting.fitting if one.minimum == one.size < (one.maximum or 0)), None)
+    if group is None:
+        return None
+    install = manual("This prints an installation for this cluster.", "kubefathom autoscaler")
+    return Cause(
+        subject=group.ref,
+        summary=f"{waiting.lead} No cluster-autoscaler is installed, so node group {group.name} stays at its minimum "
+        f"of {group.size}: its maximum of {group.maximum} is only a bound, and nothing raises the desired capacity.",
+        evidence=[*waiting.evidence, *(Evidence(one.stated_in, str(one)) for one in group.bounds)],
+        fixes=[
+            Fix("Install cluster-autoscaler (on kops, the clusterAutoscaler addon).", (install,)),
+            Fix(f"Or raise the minimum or the desired capacity of {group.name} by hand."),
+        ],
+        ruled_out=["Raising the maximum: it only permits growth."],
+    )
 
 
 @rule("autoscaler-switched-off")

@@ -144,6 +144,9 @@ def aws_credentials_missing(caller: Caller) -> Cause | None:
     fixes = [own_role(caller, caller.needs)]
     if spec.node_name.startswith("fargate-"):
         fallback = "Fargate has no node role to fall back on"
+    elif node and node.spec.provider_id.partition(":")[0] not in ("", "aws"):
+        fallback = "its node is no EC2 instance, so it has no role to lend"
+        fixes.insert(0, Fix("Give it AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY from a Secret."))
     elif spec.host_network:
         fallback = "its node has no instance profile to fall back on"
     else:
