@@ -103,6 +103,11 @@ def test_a_role_that_aws_names_has_arrived_whatever_the_spec_shows():
     assert fault(app(annotations={ANNOTATION: ROLE}), denied("uploader", "17")).code == "aws-access-denied"
 
 
+def test_a_quoted_line_loses_its_klog_header():
+    line = f"F0302 11:58:00.000000       1 main.go:1] {denied()}"
+    assert fault(app(), line).evidence[0].detail == denied()
+
+
 def test_kops_gets_additional_policies_as_a_string_of_json():
     cause = fault(app(), denied("masters.k.example.org"), [allow("s3:GetObject")])
     written = yaml.safe_load(cause.fixes[0].steps[0].body)["spec"]["additionalPolicies"]["master"]
@@ -112,6 +117,7 @@ def test_kops_gets_additional_policies_as_a_string_of_json():
 def test_eks_is_offered_a_role_of_its_own_before_the_shared_one():
     own, shared = fault(app(), denied()).fixes
     assert "system:serviceaccount:default:up" in everything_in([own])
+    assert "iam::123456789012:oidc-provider" in everything_in([own])
     assert "--role-name eks-nodes" in shared.steps[0].command
 
 

@@ -13,6 +13,7 @@ from kubefathom.platforms.aws_identity import Identity, identity_of
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.iam import Statements, subject_claim
 from kubefathom.platforms.messages import Message
+from kubefathom.platforms.messages.autoscaler import LOG_HEADER
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Step
 from kubefathom.wording import clipped
@@ -52,7 +53,11 @@ class Caller:
 
     def quote(self, match: re.Match[str]) -> Evidence:
         """The line around a match: SDKs bury the point under a long chain of wrapped errors."""
-        return Evidence(self.pod.ref, clipped(masked(match.string[max(0, match.start() - 100) :]), 360))
+        # Masking comes first: a cut could part a credential from the name that gives it away.
+        line = masked(match.string)
+        line = line.partition("] ")[2] if LOG_HEADER.search(line) and "] " in line else line
+        start = line.rfind(" ", 0, max(0, line.find(match[0][:20]) - 100)) + 1
+        return Evidence(self.pod.ref, clipped(f"...{line[start:]}" if start else line, 360))
 
     def restart(self, why: str) -> Step:
         if isinstance(self.workload, Workload) and self.workload.kind in ("Deployment", "StatefulSet", "DaemonSet"):

@@ -127,4 +127,4 @@ def _fixes(caller: Caller, principal: Principal | None, statements: Statements, 
         return [through_kops(role, distribution.cluster_name, statements)]
     shared = f"Or attach a policy that allows {action} to the node role, which every pod on those nodes shares."
     fallback = attach_to(caller, principal, statements, shared) if principal and statements else Fix(shared)
-    return [own_role(caller, statements), fallback]
+    return [own_role(caller, statements, principal), fallback]

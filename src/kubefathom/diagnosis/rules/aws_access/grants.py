@@ -42,7 +42,9 @@ def attach_to(caller: Caller, principal: Principal, statements: Statements, summ
     return Fix(summary, (manual("It takes effect within seconds, with no restart.", command),))
 
 
-def own_role(caller: Caller, statements: Statements) -> Fix:
+def own_role(caller: Caller, statements: Statements, present: Principal | None = None) -> Fix:
+    """`present` is who it calls AWS as now, which gives the account."""
+    home = (present.account, present.partition) if present else ()
     account = ServiceAccount.ref_to(caller.pod.namespace, caller.account)
     associate = shell(
         *("aws", "eks", "create-pod-identity-association"),
@@ -61,7 +63,7 @@ def own_role(caller: Caller, statements: Statements) -> Fix:
             manual(
                 "For IRSA, give the role this trust policy and annotate the ServiceAccount.",
                 kubectl_on(account, "annotate", f"{ROLE_ANNOTATION}=ROLE_ARN"),
-                body=policy([web_identity_trust(caller.subject_claim)]),
+                body=policy([web_identity_trust(caller.subject_claim, "OIDC_ISSUER", *home)]),
                 about=account,
             ),
             manual("Or, for Pod Identity (not on Fargate), let it trust pods.eks.amazonaws.com and run:", associate),
