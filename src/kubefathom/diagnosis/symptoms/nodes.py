@@ -28,3 +28,12 @@ def bad_conditions(node: Node) -> list[Condition]:
 def has_just_joined(cluster: Cluster, node: Node) -> bool:
     age = cluster.age(node.metadata.creation_timestamp)
     return age is not None and age < JOINING_GRACE
+
+
+def is_newcomer(cluster: Cluster, node: Node) -> bool:
+    """Whether it has just joined older nodes, so that pods may reach it before its agents have started."""
+    return has_just_joined(cluster, node) and not cluster.derived(_all_are_new)
+
+
+def _all_are_new(cluster: Cluster) -> bool:
+    return all(has_just_joined(cluster, node) for node in cluster.all(Node))

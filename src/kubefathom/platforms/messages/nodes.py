@@ -19,6 +19,13 @@ PLEG_UNHEALTHY = Message(
     r"PLEG is not healthy", "PLEG is not healthy: pleg was last seen active 3m5.3s ago; threshold is 3m0s"
 )
 SHUTTING_DOWN = Message(r"node is shutting down", "node is shutting down")
+CONDITION_REFUSAL = Message(
+    r"node\.kubernetes\.io/(?:not-ready|unreachable|\w+-pressure)|were not ready"
+    r"|had \w+ pressure|untolerated taint\(s\)",
+    "0/2 nodes are available: 1 node(s) had untolerated taint {node.kubernetes.io/disk-pressure: }.",
+    "0/2 nodes are available: 2 node(s) had untolerated taint(s).",
+    "0/1 nodes are available: 1 node(s) were not ready.",
+)
 EVICTED_FOR_NODE = Message(
     r"[Tt]he node (?:was low on resource|had condition)",
     "The node was low on resource: ephemeral-storage. Threshold quantity: 2146223340, available: 1872560Ki.",

@@ -9,7 +9,7 @@ VPC_OUT_OF_ADDRESSES = Message(
 )
 SUBNET_FULL = Message(
     r"InsufficientFreeAddressesInSubnet|not have enough free addresses",
-    "InsufficientFreeAddressesInSubnet: The specified subnet does not have enough free addresses to satisfy the request",
+    "InsufficientFreeAddressesInSubnet: The specified subnet does not have enough free addresses",
 )
 NO_FREE_PREFIX = Message(
     r"InsufficientCidrBlocks",
@@ -59,10 +59,6 @@ NO_HANDLER = Message(
 NODE_EXHAUSTED = Message(
     r"no space left on device|too many open files|resource temporarily unavailable|cannot allocate memory",
     "failed to create containerd task: mkdir /run/containerd/io.containerd.runtime.v2.task: no space left on device",
-)
-SANDBOX_OUT_OF_MEMORY = Message(
-    r"container init was OOM-killed|memory limit \d* ?too low",
-    "runc create failed: unable to start container process: container init was OOM-killed (memory limit too low?)",
 )
 SANDBOX_DETAIL = Message(
     r'(?s).*(?:sandbox(?: container)? "[0-9a-f]+":? |desc = )(?P<detail>.+)',

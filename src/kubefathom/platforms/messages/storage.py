@@ -23,11 +23,9 @@ NO_VOLUME_TO_BIND = Message(
     r"didn't find available persistent volumes to bind",
     "0/3 nodes are available: 3 node(s) didn't find available persistent volumes to bind.",
 )
-NO_FREE_STORAGE = Message(
-    r"did not have enough free storage", "0/3 nodes are available: 3 node(s) did not have enough free storage."
-)
 VOLUME_ELSEWHERE = Message(
-    r"volume node affinity conflict|no available volume zone|match PersistentVolume's node affinity|NoVolumeZoneConflict",
+    r"volume node affinity conflict|no available volume zone|match PersistentVolume's node affinity"
+    r"|NoVolumeZoneConflict",
     "0/3 nodes are available: 3 node(s) had volume node affinity conflict.",
     "0/3 nodes are available: 3 node(s) didn't match PersistentVolume's node affinity.",
     "0/2 nodes are available: 2 node(s) had no available volume zone.",
@@ -35,11 +33,6 @@ VOLUME_ELSEWHERE = Message(
 )
 TOO_MANY_VOLUMES = Message(
     r"exceed max volume count|MaxVolumeCount", "0/2 nodes are available: 2 node(s) exceed max volume count."
-)
-ONE_POD_ONLY = Message(
-    r"ReadWriteOncePod access mode",
-    "1 node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode.",
-    "1 node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod.",
 )
 
 # Binding and provisioning
@@ -207,8 +200,10 @@ NFS_UNREACHABLE = Message(
     "Mount attempt 1/3 failed due to timeout after 15 sec, wait 0 sec before next attempt.",
 )
 CALL_TIMED_OUT = Message(
-    r"MountVolume\.\w+ failed.{0,300}(?:DeadlineExceeded|context deadline exceeded|time out)",
-    'MountVolume.SetUp failed for volume "efs-pv" : rpc error: code = DeadlineExceeded desc = context deadline exceeded',
+    r"DeadlineExceeded|context (?:deadline exceeded|canceled)|timed out waiting|time ?out",
+    'MountVolume.SetUp failed for volume "efs-pv" : rpc error: code = DeadlineExceeded desc = context deadline '
+    "exceeded",
+    'AttachVolume.Attach failed for volume "pvc-1" : attachdetachment timeout for volume vol-0a1b',
 )
 NFS_DENIED = Message(
     r"access denied by server while mounting|mount\.nfs4?: (?:Operation not permitted|Connection reset by peer)",

@@ -11,7 +11,8 @@ from kubefathom.diagnosis.rules.hpa.metrics_server import metrics_servers, scrap
 from kubefathom.diagnosis.rules.hpa.settings import complaint_evidence, utilizations, without_request
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import Sign
-from kubefathom.diagnosis.symptoms.hpas import HpaSymptom, scale_target
+from kubefathom.diagnosis.symptoms.hpas import METRICS_GRACE, HpaSymptom, scale_target
+from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages import metrics as messages
@@ -38,6 +39,7 @@ def metrics_api_missing(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
     if not reported and (message or not inquiry.cluster.lists(APIService)):
         return None
     hpa, group = symptom.subject, _group(api)
+    inquiry.sees(Deployment, "kube-system")
     servers = metrics_servers(inquiry.cluster) if api == "resource" else []
     if servers:
         why = f"{servers[0].ref} exists, but its APIService v1beta1.{group} is missing, so the API is not registered"
@@ -75,12 +77,13 @@ def api_service_unavailable(inquiry: Inquiry, registration: APIService) -> Cause
         return root.through(evidence)
     server, confidence = next(iter(servers), None), Confidence.CONFIRMED
     if isinstance(server, Workload) and server.spec.replicas == 0:
-        why = f"{server.ref} in {server.namespace}, which serves it, is scaled to 0 replicas"
-        step = patch(server, lambda document: nested(document, "spec").update(replicas=1))
-        fixes = [Fix(f"Scale {server.name} back up.", (step,))]
-    elif service and (root := inquiry.cause_of(service)):
+        return server_scaled_to_zero(server, registration.name.partition(".")[2], evidence)
+    is_starting = not older_than(inquiry.cluster, condition.last_transition_time, METRICS_GRACE)
+    if service and (root := inquiry.cause_of(service)):
         return root.through(evidence)
-    elif condition.reason == "FailedDiscoveryCheck":
+    if server and is_starting:
+        return None
+    if condition.reason == "FailedDiscoveryCheck":
         why = f"the API server cannot reach the pods of Service {backend.namespace}/{backend.name} over the network"
         why += f", as when a security group or firewall blocks their port ({quoted(condition.message[-90:])})"
         confidence, fixes = Confidence.LIKELY, _open_path(server)
@@ -95,6 +98,21 @@ def api_service_unavailable(inquiry: Inquiry, registration: APIService) -> Cause
         ]
     return Cause(
         subject=registration.ref, summary=f"{opening}: {why}.", confidence=confidence, evidence=[evidence], fixes=fixes
+    )
+
+
+@rule("api-backend-scaled-to-zero")
+def server_scaled_to_zero(server: Workload, group: str, evidence: Evidence) -> Cause | None:
+    """The workload that serves an aggregated API, such as metrics-server, has no replicas.
+
+    The API stays registered, so every call to it fails. Scale the workload up, or remove it with its APIService.
+    """
+    step = patch(server, lambda document: nested(document, "spec").update(replicas=1))
+    return Cause(
+        subject=server.ref,
+        summary=f"{server.ref} in {server.namespace} is scaled to 0 replicas, so the {group} API is unavailable.",
+        evidence=[evidence],
+        fixes=[Fix(f"Scale {server.name} back up.", (step,))],
     )
 
 
@@ -137,10 +155,13 @@ def metric_unavailable(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
 
 
 def _root(inquiry: Inquiry, symptom: HpaSymptom, api: str) -> Cause | None:
+    inquiry.sees(Deployment, "kube-system")
     registration = _registration(inquiry, _group(api))
     if registration and (cause := api_service_unavailable(inquiry, registration)):
         return cause
     for server in metrics_servers(inquiry.cluster) if api == "resource" else ():
+        if server.spec.replicas == 0:
+            return server_scaled_to_zero(server, RESOURCE_GROUP, complaint_evidence(symptom))
         pods = [pod for pod in pods_of(inquiry.cluster, server) if pod.active]
         if not any(pod.ready for pod in pods) and (cause := inquiry.cause_of(server)):
             return cause
@@ -177,7 +198,7 @@ def _next_obstacle(cluster: Cluster, symptom: HpaSymptom) -> str:
     if not isinstance(target, Workload) or target.origin.form == "inferred":
         return ""
     spec = next((pod.spec for pod in pods_of(cluster, target)), target.template.spec)
-    for resource in utilizations(hpa.spec.metrics, "target") or ["cpu"] * bool(hpa.spec.target_cpu_utilization):
+    for resource in ["cpu"] if hpa.spec.target_cpu_utilization else utilizations(hpa.spec.metrics, "target"):
         if lacking := without_request(spec, resource):
             return f"Container {lacking[0].name} will also need a {resource} request."
     return ""

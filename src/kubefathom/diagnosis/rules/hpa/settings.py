@@ -87,10 +87,9 @@ def request_missing(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
     Add the request, or measure only the main container with a `ContainerResource` metric.
     """
     match = messages.MISSING_REQUEST.search(symptom.complaint.message)
-    return missing_request(inquiry, symptom, match["resource"], match["container"] or "") if match else None
-
-
-def missing_request(inquiry: Inquiry, symptom: HpaSymptom, resource: str, reported: str) -> Cause:
+    if match is None:
+        return None
+    resource, reported = match["resource"], match["container"]
     hpa, ref = symptom.subject, scale_target(symptom.subject)
     found = inquiry.cluster.find(ref)
     target = found if isinstance(found, Workload) else None

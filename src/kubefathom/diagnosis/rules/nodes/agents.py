@@ -28,6 +28,13 @@ def network_agents(cluster: Cluster) -> list[DaemonSet]:
     return cluster.derived(_network_agents)
 
 
+def ask_for_agents(inquiry: Inquiry) -> None:
+    """Agents live outside the user's namespace, and some network add-ons have one of their own."""
+    inquiry.sees(DaemonSet)
+    for namespace in {"kube-system", *(agent.namespace for agent in network_agents(inquiry.cluster))}:
+        inquiry.sees(Pod, namespace)
+
+
 def goes_by(workload: Workload, *names: str) -> bool:
     """Whether it or one of its images has one of these names."""
     images = (parse_image(container.image).name for container in workload.template.spec.containers)

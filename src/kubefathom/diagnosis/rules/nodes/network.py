@@ -1,6 +1,5 @@
 """A node whose pod network was never set up."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from kubefathom.cluster.cluster import Cluster
@@ -9,7 +8,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, network_agents, state_of
+from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, ask_for_agents, network_agents, state_of
 from kubefathom.diagnosis.rules.nodes.facts import condition_evidence, on_node, readiness, replace_node
 from kubefathom.diagnosis.rules.nodes.proxy import proxy_fault
 from kubefathom.diagnosis.sentences import fitted
@@ -45,15 +44,14 @@ def network_not_ready(inquiry: Inquiry, node: Node) -> Cause | None:
             fixes=[Fix("Check the route table's quota and the controller manager's permission to create routes.")],
         )
     state = "is NotReady" if node.ready is False else "has NetworkUnavailable"
-    return agent_not_serving(inquiry, node, f"Node {node.name} {state}, its CNI plugin not initialized", evidence)
+    return _agent_not_serving(inquiry, node, f"Node {node.name} {state}, its CNI plugin not initialized", evidence)
 
 
-def agent_not_serving(
-    inquiry: Inquiry, node: Node, opening: str, evidence: Evidence, agents: Sequence[DaemonSet] = ()
-) -> Cause:
+def _agent_not_serving(inquiry: Inquiry, node: Node, opening: str, evidence: Evidence) -> Cause:
     """Why no network agent serves the node. `opening` is a clause that says how that shows."""
     cluster = inquiry.cluster
-    agents = agents or network_agents(cluster)
+    ask_for_agents(inquiry)
+    agents = network_agents(cluster)
     if not agents:
         return _none_installed(inquiry, node, opening, evidence)
     pod = agent_pod(cluster, agents, node.name)
@@ -64,7 +62,7 @@ def agent_not_serving(
         return replace(cause.through(evidence, lead=f"{opening}."), severity=Severity.ERROR)
     agent = agents[0]
     if pod is None:
-        known = inquiry.cluster.lists(type(agent), agent.namespace) and agent.desired < len(cluster.all(Node))
+        known = cluster.lists(DaemonSet, agent.namespace) and agent.desired < len(cluster.all(Node))
         look = kubectl(agent.namespace, "get", "pods", "-o", "wide", f"--field-selector=spec.nodeName={node.name}")
         return Cause(
             subject=node.ref,

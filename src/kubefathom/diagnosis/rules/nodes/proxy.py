@@ -41,11 +41,11 @@ def cut_off_from_services(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause 
     node = cluster.node(symptom.pod.spec.node_name)
     if node is None or symptom.subject in _proxies(cluster):
         return None
+    said = SERVICE_TIMED_OUT.first(complaints(inquiry, symptom) or reports(inquiry, symptom))
     if not _proxies(cluster):
-        return _removed(inquiry, symptom, node)
+        return _removed(inquiry, symptom, node) if said and inquiry.sees(DaemonSet, "kube-system") else None
     if not all(pod.spec.node_name in cluster.derived(_unserved) for pod in symptom.pods):
         return None
-    said = SERVICE_TIMED_OUT.first(complaints(inquiry, symptom) or reports(inquiry, symptom))
     if said is None and not any(pod.ready for pod in pods_of(cluster, symptom.subject)):
         return None
     cause = proxy_fault(inquiry, node)
@@ -109,7 +109,7 @@ def proxy_missing(inquiry: Inquiry, node: Node) -> Cause | None:
 def _removed(inquiry: Inquiry, symptom: ContainerSymptom, node: Node) -> Cause | None:
     """Dumps often leave kube-proxy out, so its absence counts only once a pod fails to reach the API's Service."""
     cluster = inquiry.cluster
-    if not cluster.lists(DaemonSet, "kube-system") or not _needs_proxy(node) or cluster.derived(_has_stand_in):
+    if not _needs_proxy(node) or cluster.derived(_has_stand_in):
         return None
     if any(pod.name.startswith("kube-proxy") for pod in cluster.pods_on(node.name)) or cluster.others("NetworkPolicy"):
         return None

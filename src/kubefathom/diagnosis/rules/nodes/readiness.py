@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Node
+from kubefathom.cluster.model import Event, Node
 from kubefathom.cluster.times import EPOCH, parse_time
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
@@ -49,6 +49,7 @@ _KUBELET_LOG = "systemctl status kubelet; journalctl -u kubelet -n 100"
 def node_fault(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     node = symptom.subject
     assert isinstance(node, Node)
+    inquiry.sees(Event, "default")  # where a node's events are kept
     cause = next(filter(None, _accounts(inquiry, node)), None)
     # A fault that lies with another object, such as a network agent that crashes, will not pass with time.
     if cause is None or cause.subject.kind == "Node":
@@ -81,7 +82,7 @@ def node_in_transition(inquiry: Inquiry, node: Node, otherwise: Cause | None) ->
     cluster, ready = inquiry.cluster, readiness(node)
     if is_leaving(node) and not older_than(cluster, ready.last_transition_time, LEAVING_GRACE):
         summary = f"Node {node.name} is being removed, and goes NotReady as its machine shuts down."
-    elif has_just_joined(cluster, node) and _never_served(node):
+    elif has_just_joined(cluster, node) and _never_served(cluster, node):
         summary = fitted(
             f"Node {node.name} joined moments ago and may still be starting.", otherwise.summary if otherwise else ""
         )
@@ -97,8 +98,10 @@ def node_in_transition(inquiry: Inquiry, node: Node, otherwise: Cause | None) ->
     )
 
 
-def _never_served(node: Node) -> bool:
+def _never_served(cluster: Cluster, node: Node) -> bool:
     ready = readiness(node)
+    if any(pod.status.phase == "Running" and not pod.spec.host_network for pod in cluster.pods_on(node.name)):
+        return False
     if ready.status == "True":
         return all(condition.type == "NetworkUnavailable" for condition in bad_conditions(node))
     return ready.status == "False" or ready.reason == "NodeStatusNeverUpdated"
@@ -132,7 +135,7 @@ def kubelet_silent(inquiry: Inquiry, node: Node) -> Cause | None:
             f"{last_seen}.",
             stranded[0].sentence if stranded else "",
             _why_silent(cluster, node),
-            "Pods there cannot be started, stopped or trusted to serve.",
+            "" if stranded else "Pods there cannot be started, stopped or trusted to serve.",
         ),
         evidence=[
             condition_evidence(node, ready),

@@ -71,9 +71,9 @@ def _held_volume(cluster: Cluster, node: Node, claim: PersistentVolumeClaim) -> 
         return None
     holder = next((pod for pod in users if pod.spec.node_name == node.name), None)
     state = "is stuck Terminating" if holder and holder.terminating else "is still bound"
-    how = f"Old pod {holder.name} {state} there, so the" if holder else "The"
+    how = f"Old pod {holder.name} {state} on it, so the" if holder else "The"
     return Stranded(
-        f"{how} volume of claim {claim.name} stays attached to it and the new pod cannot attach it.",
+        f"{how} ReadWriteOnce volume of claim {claim.name} stays attached there, and the new pod cannot have it.",
         workload_of(cluster, waiter).ref,
         Evidence(
             waiter.ref, f"waits on {waiter.spec.node_name} for claim {claim.name}, which one node holds at a time"

@@ -10,9 +10,10 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link
 from kubefathom.diagnosis.rules.nodes.readiness import is_leaving
-from kubefathom.diagnosis.scheduler_reports import scheduler_evidence
+from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.nodes import bad_conditions
+from kubefathom.platforms.messages.nodes import CONDITION_REFUSAL
 from kubefathom.results.findings import Evidence
 
 if TYPE_CHECKING:
@@ -33,7 +34,11 @@ def waits_for_node(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     unhealthy = cluster.derived(_unhealthy)
     if any(name not in unhealthy for name in verdict.feasible):
         return None
-    for name in (*verdict.feasible, *verdict.uncertain):
+    # Where the input hides part of the answer, the scheduler must have met such a node.
+    told = any(CONDITION_REFUSAL.search(message) for message in scheduler_messages(cluster, pod)[:1])
+    if not told and any(name not in unhealthy for name in verdict.uncertain):
+        return None
+    for name in (*verdict.feasible, *(verdict.uncertain if told else ())):
         if name in unhealthy and (cause := inquiry.cause_of(unhealthy[name])):
             fits = Evidence(pod.ref, f"fits no healthy node, and would fit {name} if that were well")
             return cause.through(fits, *scheduler_evidence(cluster, pod), lead="No healthy node suits the Pending pod.")

@@ -11,7 +11,7 @@ from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
-from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, goes_by, network_agents
+from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, ask_for_agents, goes_by, network_agents
 from kubefathom.diagnosis.rules.nodes.facts import replace_node
 from kubefathom.diagnosis.rules.pod_network.failure import SandboxFailure, sandbox_failure
 from kubefathom.diagnosis.sentences import fitted
@@ -53,6 +53,7 @@ def vpc_addresses_exhausted(inquiry: Inquiry, symptom: PodSymptom) -> Cause | No
     if symptom.quiet and failure.attempts <= _ATTEMPTS_WHILE_WARMING:
         return None
     cluster = inquiry.cluster
+    ask_for_agents(inquiry)
     agents = [agent for agent in network_agents(cluster) if goes_by(agent, "aws-node", "amazon-k8s-cni")]
     pod = agent_pod(cluster, agents, failure.pod.spec.node_name)
     log = (inquiry.log(pod, "aws-node") or "") if pod else ""
@@ -60,10 +61,9 @@ def vpc_addresses_exhausted(inquiry: Inquiry, symptom: PodSymptom) -> Cause | No
     if root := root or (aws_access_fault(inquiry, agents[0], pod, log, needs=_VPC_CNI_NEEDS) if log else None):
         return root.through(failure.evidence, lead=f"The VPC CNI assigns no IP address on {failure.where}.")
     prefixes = _setting(agents, "ENABLE_PREFIX_DELEGATION") == "true"
-    if failure.node and not prefixes and not messages.SUBNET_FULL.last_in(log):
-        if crowded := _beyond_interfaces(cluster, failure, failure.node):
-            return crowded
-    return _subnet_full(cluster, symptom, failure, agents, log, prefixes=prefixes)
+    is_subnet = prefixes or messages.SUBNET_FULL.last_in(log)
+    crowded = None if is_subnet or failure.node is None else _beyond_interfaces(cluster, failure, failure.node)
+    return crowded or _subnet_full(cluster, symptom, failure, agents, log, prefixes=prefixes)
 
 
 def _subnet_full(
@@ -172,7 +172,7 @@ def pod_range_exhausted(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     cluster, node = inquiry.cluster, failure.node
     span = f" {match['first']}-{match['last']}" if match["first"] else ""
     size = _size(match["first"], match["last"])
-    used = len(_addressed(cluster, node)) if node and cluster.lists(Pod) else None
+    all_seen = inquiry.sees(Pod)
     seen = len(_addressed(cluster, node)) if node else None
     leak = Fix(
         "Release the leaked addresses.",
@@ -184,7 +184,7 @@ def pod_range_exhausted(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     )
     grow = Fix("Give nodes a larger pod CIDR (--node-cidr-mask-size) or IP pool, or lower the kubelet's maxPods.")
     if size and seen is not None and seen < 0.8 * size:
-        shown = "use" if used is not None else "in the input use"
+        shown = "use" if all_seen else "in the input use"
         why, fixes = (
             f"Only {seen} pods {shown} its {size} addresses, so the rest have leaked in host-local IPAM.",
             [leak],

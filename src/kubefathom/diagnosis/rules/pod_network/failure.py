@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kubefathom.cluster.model import Node, Pod, Ref
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import PodSymptom
-from kubefathom.diagnosis.symptoms.nodes import has_just_joined
+from kubefathom.diagnosis.symptoms.nodes import is_newcomer
 from kubefathom.diagnosis.testimony import PODS_HEARD, quoted
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages.pod_network import SANDBOX_DETAIL
@@ -54,7 +54,7 @@ def sandbox_failure(inquiry: Inquiry, symptom: PodSymptom) -> SandboxFailure | N
         if not events or events[0].reason not in _REASONS or pod.status.holds("PodReadyToStartContainers"):
             continue
         node = cluster.node(pod.spec.node_name)
-        if node and has_just_joined(cluster, node) and not all(has_just_joined(cluster, n) for n in cluster.all(Node)):
+        if node and is_newcomer(cluster, node):
             continue
         attempts = sum(event.times_seen for event in events if event.reason in _REASONS)
         return SandboxFailure(pod, node, events[0].message, attempts)

@@ -7,7 +7,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, rule
-from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, network_agents
+from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, ask_for_agents, network_agents
 from kubefathom.diagnosis.rules.nodes.facts import replace_node
 from kubefathom.diagnosis.rules.nodes.proxy import proxy_fault
 from kubefathom.diagnosis.rules.pod_network.failure import SandboxFailure, sandbox_failure
@@ -32,6 +32,7 @@ def network_plugin_failing(inquiry: Inquiry, symptom: PodSymptom) -> Cause | Non
     failure = sandbox_failure(inquiry, symptom)
     if failure is None or (symptom.quiet and failure.attempts < 2):
         return None
+    ask_for_agents(inquiry)
     lead = f"Pods on {failure.where} get no network."
     node = failure.node
     if node and failure.said(API_SERVICE_TIMED_OUT) and (cause := proxy_fault(inquiry, node)):
@@ -94,7 +95,7 @@ def pod_sandbox_failing(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     """The container runtime cannot create a pod's sandbox.
 
     Before any container starts, the runtime starts a small pause container that holds the pod's namespaces. That
-    needs the pause image, the pod's runtime handler, and a little memory, disk and process room on the node.
+    needs the pause image, the pod's runtime handler, and a little disk and process room on the node.
     """
     failure = sandbox_failure(inquiry, symptom)
     if failure is None:
@@ -110,13 +111,6 @@ def pod_sandbox_failing(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
             f"no handler {match['handler'] or match['crio']} configured."
         )
         fixes = [Fix("Configure the handler on the node, or give the RuntimeClass a scheduling.nodeSelector.")]
-    elif failure.said(messages.SANDBOX_OUT_OF_MEMORY):
-        subject = symptom.subject.ref
-        limits = (container.resources.limits.get("memory") for container in failure.pod.spec.all_containers)
-        written = ", ".join(str(limit) for limit in limits if limit)
-        why = f"The memory limit of {subject} ({written or 'not shown'}) is too low even to start its sandbox."
-        why += " The suffix m means thousandths of a byte; Mi was probably meant." if "m" in written else ""
-        fixes = [Fix("Raise the memory limit, written in Mi.", (manual("Edit it.", kubectl_on(subject, "edit")),))]
     elif symptom.quiet:
         return None
     elif match := failure.said(messages.NODE_EXHAUSTED):

@@ -24,6 +24,8 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severit
 from kubefathom.wording import capitalised
 
 FORCE_DETACH_AFTER = timedelta(minutes=6)
+_MOST_INTERFACES = 9
+"""The root disk, and the 8 network interfaces of a large instance."""
 
 
 def held_by_another_pod(mount: Mount) -> Cause | None:
@@ -33,13 +35,8 @@ def held_by_another_pod(mount: Mount) -> Cause | None:
     if mount.is_attached_here or not (reported or (elsewhere and claim and is_single_node(claim))):
         return None
     if holder := _holder(mount):
-        return contested(
-            mount.inquiry,
-            mount.symptom,
-            mount.claim_name or reported["volume"] if reported else mount.claim_name,
-            holder,
-            mount.evidence,
-        )
+        name = mount.claim_name or (reported["volume"] if reported else "")
+        return contested(mount.inquiry, mount.symptom, name, holder, mount.evidence)
     # A pasted description may show only the waiting pod. The holder's name then says whose it is.
     named, owner = (reported["pod"] if reported else "") or "", mount.pod.controller
     if not owner or mount.cluster.lists(Pod, mount.pod.namespace) or not named.startswith(f"{workload.name}-"):
@@ -161,7 +158,9 @@ def attacher_fault(mount: Mount) -> Cause | None:
     opening = f"{lead}: since Kubernetes 1.23, in-tree EBS volumes need" if in_tree else f"{lead}: that takes"
     if mount.driver == ebs.EFS_DRIVER:
         return None  # it attaches nothing
-    cause = _driver_down(mount, opening) or controller_refused(mount.inquiry, mount.driver, mount.failure, f"{lead}.")
+    if cause := _driver_down(mount, opening):
+        return cause
+    cause = controller_refused(mount.inquiry, mount.driver, mount.failure, f"{lead}.")
     return cause and cause.through(*mount.evidence)
 
 
@@ -175,14 +174,11 @@ def out_of_slots(mount: Mount) -> Cause | None:
     Move the pod, then start the driver's node plugin with `--reserved-volume-attachments`.
     """
     node = mount.node
-    if mount.is_attached_here or (node is None and not mount.said(messages.NO_SLOT)):
-        return None
     attached = len(node.status.volumes_attached) if node else 0
     shared = node is not None and ebs.shares_slots(node.instance_type)
-    crowded = shared and attached >= ebs.SHARED_SLOTS - _MOST_INTERFACES and not mount.symptom.quiet
-    if not mount.said(messages.NO_SLOT) and not (
-        crowded and (not mount.failure or mount.said(messages.STUCK_ATTACHING) or mount.said(messages.ATTACHER_SILENT))
-    ):
+    crowded = shared and attached >= ebs.SHARED_SLOTS - _MOST_INTERFACES
+    hangs = not mount.failure or mount.said(messages.STUCK_ATTACHING) or mount.said(messages.CALL_TIMED_OUT)
+    if mount.is_attached_here or not (mount.said(messages.NO_SLOT) or (crowded and hangs and not mount.symptom.quiet)):
         return None
     registry = mount.inquiry.get(CSINode, None, mount.pod.spec.node_name)
     limits = [each.allocatable.count for each in registry.spec.drivers if each.name == mount.driver] if registry else []
@@ -209,10 +205,6 @@ def out_of_slots(mount: Mount) -> Cause | None:
     )
 
 
-_MOST_INTERFACES = 9
-"""The root disk, and the 8 network interfaces of a large instance."""
-
-
 @rule("volume-attach-failed")
 def attach_failed(mount: Mount) -> Cause | None:
     """The storage system refuses to attach a volume.
@@ -227,13 +219,8 @@ def attach_failed(mount: Mount) -> Cause | None:
     steps = (look,) if mount.disk.startswith("vol-") else ()
     zone = str(mount.in_ec2.get("AvailabilityZone", "")) if mount.failure or not mount.symptom.quiet else ""
     if mount.said(messages.ZONE_MISMATCH) or (zone and node and node.zone not in ("", zone)):
-        declared = zones_of(mount.volume) if mount.volume else []
-        affinity = f"the wrong zone in its nodeAffinity, {declared[0]}" if declared else "no nodeAffinity for that zone"
-        why = f"{disk} is in {zone or 'another availability zone'}, while the node is in {node.zone if node and node.zone else 'a different one'}. "
-        why += f"The PersistentVolume has {affinity}, so the scheduler could not know."
-        advice = (
-            "Give the PersistentVolume nodeAffinity for the disk's zone, or the pod a nodeSelector, and delete the pod."
-        )
+        why = _in_another_zone(mount, zone)
+        advice = "Give the PersistentVolume nodeAffinity for the disk's zone, and delete the pod."
     elif mount.said(messages.VOLUME_VANISHED):
         why = f"{disk} does not exist: it was deleted outside Kubernetes, or its ID or region is wrong."
         advice = "Restore the disk from a snapshot, and create a PersistentVolume and claim for the new ID."
@@ -251,4 +238,14 @@ def attach_failed(mount: Mount) -> Cause | None:
         summary=f"{capitalised(mount.named)} cannot be attached to {mount.where}: {why}",
         evidence=mount.evidence,
         fixes=[Fix(advice, steps)],
+    )
+
+
+def _in_another_zone(mount: Mount, zone: str) -> str:
+    declared = zones_of(mount.volume) if mount.volume else []
+    affinity = f"the wrong zone in its nodeAffinity, {declared[0]}" if declared else "no nodeAffinity for that zone"
+    here = f" ({mount.node.zone})" if mount.node and mount.node.zone else ""
+    return (
+        f"{mount.disk or 'its disk'} is in {zone or 'another availability zone'}, not in the node's{here}. The "
+        f"PersistentVolume has {affinity}, so the scheduler could not know."
     )

@@ -52,9 +52,9 @@ def claim_pending(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     assert isinstance(claim, PersistentVolumeClaim)
     pods = pods_using(inquiry.cluster, claim)
     # The pod's rules look at its claims too, and know more: on Fargate no driver would help.
-    if waiting := next((pod for pod in pods if not pod.spec.node_name), None):
-        if cause := cause_for_pod(inquiry, waiting):
-            return cause
+    waiting = next((pod for pod in pods if not pod.spec.node_name), None)
+    if waiting and (cause := cause_for_pod(inquiry, waiting)):
+        return cause
     if pods or not inquiry.cluster.lists(Pod, claim.namespace) or inquiry.focus.names(claim.ref):
         return claim_fault(inquiry, claim)
     cause = None if Request(inquiry, claim).awaits_consumer else claim_fault(inquiry, claim)
@@ -79,9 +79,9 @@ def _claim_causes(inquiry: Inquiry, symptom: PodSymptom) -> Iterator[Cause | Non
         waits = Evidence(pod.ref, f"waits for claim {name}")
         if claim is None:
             told = reported is not None and reported["claim"] == name
-            if not _is_made_for(symptom, name) or (told and not symptom.quiet):
-                if told or inquiry.lacks(PersistentVolumeClaim, pod.namespace, name):
-                    yield claim_missing(inquiry, symptom.subject, name, scheduler_evidence(cluster, pod), symptom.pods)
+            is_due = not _is_made_for(symptom, name) or not (symptom.quiet or pod.is_manifest)
+            if is_due and (told or inquiry.lacks(PersistentVolumeClaim, pod.namespace, name)):
+                yield claim_missing(inquiry, symptom.subject, name, scheduler_evidence(cluster, pod), symptom.pods)
         elif claim.terminating:
             yield inquiry.cause_of(claim)
         elif claim.is_manifest and not pod.is_manifest and not messages.UNBOUND_CLAIMS.first(said):
@@ -137,7 +137,8 @@ def claim_missing(
         fixes.insert(0, Fix(f"Set claimName to {meant}.", patch_template(workload, rename, stuck=stuck)))
     return Cause(
         subject=PersistentVolumeClaim.ref_to(namespace, name),
-        summary=f"{workload.ref} mounts PersistentVolumeClaim {name}, which does not exist in namespace {namespace}.{note}",
+        summary=f"{workload.ref} mounts PersistentVolumeClaim {name}, which does not exist in namespace "
+        f"{namespace}.{note}",
         evidence=evidence or [Evidence(workload.ref, f"has a volume with claimName {name}")],
         fixes=fixes,
     )

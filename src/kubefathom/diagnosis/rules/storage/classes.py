@@ -26,6 +26,9 @@ from kubefathom.wording import listed, near_miss
 
 NEWEST_DEFAULT_WINS_SINCE = (1, 26)
 RETROACTIVE_DEFAULT_SINCE = (1, 26)
+_LIST_CLASSES = manual("List the classes.", kubectl(None, "get", "storageclasses"))
+_DEFAULT = {DEFAULT_CLASS_ANNOTATION: "true"}
+_DEFAULT_MARKS = (DEFAULT_CLASS_ANNOTATION, BETA_DEFAULT_CLASS_ANNOTATION)
 
 
 @rule("storage-class-missing")
@@ -60,9 +63,6 @@ def class_missing(request: Request) -> Cause | None:
         fixes=fixes,
         ruled_out=["Marking a class as the default: that serves only claims that name none."],
     )
-
-
-_LIST_CLASSES = manual("List the classes.", kubectl(None, "get", "storageclasses"))
 
 
 def _copy(original: StorageClass, name: str) -> Document:
@@ -108,9 +108,8 @@ def no_default_class(request: Request) -> Cause | None:
     if best:
         mark = patch(best, lambda document: nested(document, "metadata", "annotations").update(_DEFAULT))
         late = (inquiry.cluster.version or RETROACTIVE_DEFAULT_SINCE) < RETROACTIVE_DEFAULT_SINCE
-        again = [delete(claim.ref, "Create it again: a default is given only at creation.")] * (
-            late and not claim.is_manifest
-        )
+        remove = delete(claim.ref, "Create it again: a default is given only at creation.")
+        again = [remove] if late and not claim.is_manifest else []
         fixes = [
             Fix(f"Mark StorageClass {best.name} as the default.", (mark, *again)),
             Fix(f"Or set storageClassName to {best.name}.", request.with_class(best.name)),
@@ -122,19 +121,16 @@ def no_default_class(request: Request) -> Cause | None:
             Fix("Or create a PersistentVolume that fits the claim."),
         ]
     if classes:
-        state = f"there is no default StorageClass: of {listed(found.name for found in classes)}, none is marked so"
+        state = f"no StorageClass is marked as the default (the cluster has {listed(found.name for found in classes)})"
     else:
-        state = "the cluster has no default StorageClass, and no PersistentVolume fits it"
+        state = "the cluster has no default StorageClass and no PersistentVolume that fits"
     return Cause(
         subject=best.ref if best else request.origin,
-        summary=f"{request.named} names no storage class, and {state}. So nothing provisions its volume.",
+        summary=f"{request.named} names no storage class, and {state}, so nothing provisions its volume.",
         confidence=Confidence.CONFIRMED if reported or not claim.is_manifest else Confidence.LIKELY,
         evidence=request.evidence,
         fixes=fixes,
     )
-
-
-_DEFAULT = {DEFAULT_CLASS_ANNOTATION: "true"}
 
 
 def _opted_out(request: Request, best: StorageClass | None) -> Cause:
@@ -194,9 +190,6 @@ def several_defaults(inquiry: Inquiry) -> Cause | None:
             Fix(f"Keep one default, such as {defaults[0].name}.", tuple(patch(each, unmark) for each in defaults[1:]))
         ],
     )
-
-
-_DEFAULT_MARKS = (DEFAULT_CLASS_ANNOTATION, BETA_DEFAULT_CLASS_ANNOTATION)
 
 
 @survey()

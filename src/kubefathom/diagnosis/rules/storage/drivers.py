@@ -29,6 +29,7 @@ from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms import ebs, iam
 from kubefathom.platforms.distribution import distribution_of
+from kubefathom.platforms.messages.storage import CALL_TIMED_OUT
 from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import near_miss
@@ -112,7 +113,7 @@ def node_plugins_of(inquiry: Inquiry, driver: str) -> list[DaemonSet]:
 
 
 def _storage_workloads(cluster: Cluster) -> list[tuple[Workload, set[str], str]]:
-    found = []
+    found: list[tuple[Workload, set[str], str]] = []
     for workload in workloads(cluster):
         if not isinstance(workload, Deployment | StatefulSet | DaemonSet):
             continue
@@ -155,6 +156,8 @@ def driver_missing(inquiry: Inquiry, driver: str, opening: str, evidence: Sequen
     listings = [inquiry.sees(CSINode), inquiry.sees(CSIDriver)]
     if parts_of(inquiry, driver) or driver in registered_drivers(cluster) or driver.startswith("kubernetes.io/"):
         return None
+    if "/" in driver and cluster.get(Pod, "kube-system", "storage-provisioner"):
+        return None  # minikube and Docker Desktop run theirs as a bare pod
     # EKS creates the CSIDriver object for EFS, which Fargate uses, whether or not the driver is installed.
     if cluster.get(CSIDriver, None, driver) and not (driver == ebs.EFS_DRIVER and listings[0]):
         return None
@@ -218,7 +221,8 @@ def controller_down(inquiry: Inquiry, driver: str, opening: str, evidence: Seque
             state, fix = "is scaled to 0 replicas", Fix(f"Scale {controller.name} back up.", (step,))
         return Cause(
             subject=controller.ref,
-            summary=f"{opening} {title_of(driver)}, whose controller {controller.ref} in {controller.namespace} {state}.",
+            summary=f"{opening} {title_of(driver)}, whose controller {controller.ref} in {controller.namespace} "
+            f"{state}.",
             evidence=evidence,
             fixes=[fix],
         )
@@ -242,7 +246,7 @@ def controller_refused(inquiry: Inquiry, driver: str, message: str, lead: str) -
     pods = [pod for pod in pods_of(inquiry.cluster, controller) if pod.active][:2]
     needs = [iam.allow(*known.actions)]
     cause = aws_access_fault(inquiry, controller, next(iter(pods), None), " ".join(message.split()), needs=needs)
-    for pod in pods:
+    for pod in pods if not message or CALL_TIMED_OUT.search(message) else ():
         for container in (each.name for each in pod.spec.containers if each.name.endswith(("-plugin", "provisioner"))):
             cause = cause or aws_access_fault(inquiry, controller, pod, inquiry.log(pod, container) or "", needs=needs)
     if cause is None:

@@ -88,9 +88,7 @@ class Mount:
         elif self.claim:
             return Request(self.inquiry, self.claim).driver
         else:
-            written = (
-                self.source.csi.driver if self.source.csi else ebs.IN_TREE * bool(self.source.aws_elastic_block_store)
-            )
+            written = self.source.csi.driver if self.source.csi else ebs.IN_TREE if self.disk else ""
         return ebs.migrated(written, self.cluster.version)
 
     @property

@@ -1,8 +1,8 @@
 """Volumes that are attached, or need no attaching, and never mount."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from kubefathom.cluster.model import Document, Node, Workload
+from kubefathom.cluster.model import Document, Workload
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
@@ -20,7 +20,7 @@ from kubefathom.diagnosis.rules.storage.shares import share_unusable
 from kubefathom.diagnosis.rules.storage.sharing import sharing_ahead
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.symptoms.nodes import has_just_joined
+from kubefathom.diagnosis.symptoms.nodes import is_newcomer
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms import ebs
 from kubefathom.platforms.fargate import is_fargate_pod
@@ -57,15 +57,11 @@ def _plugin_fault(mount: Mount) -> Cause | None:
         return None
     if not said and (mount.symptom.quiet or not is_unregistered(inquiry, driver, name)):
         return None
-    # A pod can reach a new node before the plugin does.
-    if (
-        node
-        and has_just_joined(mount.cluster, node)
-        and not all(has_just_joined(mount.cluster, n) for n in mount.cluster.all(Node))
-    ):
+    if node and is_newcomer(mount.cluster, node):
         return None
     in_tree = mount.volume is not None and mount.volume.spec.aws_elastic_block_store is not None
-    opening = f"{capitalised(mount.named)}{', in-tree EBS on Kubernetes 1.23 or later,' * in_tree} cannot be mounted"
+    aside = ", in-tree EBS on Kubernetes 1.23 or later," if in_tree else ""
+    opening = f"{capitalised(mount.named)}{aside} cannot be mounted"
     return node_plugin_missing(inquiry, driver, name, opening, mount.evidence)
 
 
@@ -94,26 +90,22 @@ def nvme_unnamed(mount: Mount) -> Cause | None:
         Risk.DISRUPTIVE,
     )
     xen = Fix("Or use a Xen instance type, such as c4, m4 or t2.", risk=Risk.DISRUPTIVE)
+    fixes = [image, xen]
     if waits and ebs.kubelet_predates_nvme(node):
         why = f"Its kubelet {info.kubelet_version} predates NVMe support, which came in 1.9"
-        fixes = [Fix("Upgrade to Kubernetes 1.9 or later, on an image newer than Debian 8.", risk=Risk.DISRUPTIVE), xen]
+        fixes[0] = Fix("Upgrade to Kubernetes 1.9 or later, on an image newer than Debian 8.", risk=Risk.DISRUPTIVE)
     elif waits and ebs.image_lacks_nvme_links(node):
-        why, fixes = (
-            f"Its image, {info.os_image}, does not create the udev link by which the kubelet finds them",
-            [image, xen],
-        )
+        why = f"Its image, {info.os_image}, does not create the udev link by which the kubelet finds them"
     elif not_found or (waits and in_tree and mount.is_attached_here):
-        why, fixes = (
-            f"The device is not found, so its image ({info.os_image or 'not shown'}) may lack the udev link for it",
-            [image, xen],
-        )
+        why = f"Its image ({info.os_image or 'not shown'}) may lack the udev link by which they are found"
     else:
         return None
     explained = ebs.image_lacks_nvme_links(node) or ebs.kubelet_predates_nvme(node)
+    state = "is attached but never mounts" if mount.is_attached_here else "never mounts"
     return Cause(
         subject=node.ref,
-        summary=f"{capitalised(mount.named)} {'is attached but ' * mount.is_attached_here}never mounts: {node.name} is a "
-        f"{node.instance_type}, a Nitro type that shows EBS volumes as NVMe devices. {why}.",
+        summary=f"{capitalised(mount.named)} {state}: {node.name} is a {node.instance_type}, a Nitro type that shows "
+        f"EBS volumes as NVMe devices. {why}.",
         confidence=Confidence.LIKELY if explained else Confidence.POSSIBLE,
         evidence=[
             *mount.evidence,
@@ -183,56 +175,52 @@ def volume_never_mounts(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     NVMe naming on Nitro instances, an attachment left on another node, and slow ownership changes for `fsGroup`.
     The kubelet's log on the node has the answer.
     """
-    mounts = [mount for mount in mounts_of(inquiry, symptom) if mount.claim_name or mount.reports or mount.driver]
-    mounts = [mount for mount in mounts if mount.reports] or (
-        [] if inquiry.cluster.events(symptom.pod, "FailedMount") else mounts
-    )
-    if symptom.quiet or not mounts or any(mount.said(messages.MULTI_ATTACH) for mount in mounts):
+    if symptom.quiet:
         return None
-    first, pod = mounts[0], symptom.pod
-    names = [mount.claim_name or mount.source.name for mount in mounts]
+    mounts = [mount for mount in mounts_of(inquiry, symptom) if mount.claim_name or mount.reports or mount.driver]
+    if inquiry.cluster.events(symptom.pod, "FailedMount"):
+        mounts = [mount for mount in mounts if mount.reports]
+    if not mounts:
+        return None
+    first, workload = mounts[0], symptom.subject
     attached = all(mount.is_attached_here for mount in mounts)
-    node, driver = first.node, first.driver
-    may_be_nitro = node is None or ebs.is_nitro(node.instance_type) is not False
-    fixes, suspects = [], []
-    if (
-        attached
-        and pod.spec.security_context.fs_group is not None
-        and "OnRootMismatch" not in str(pod.document()["spec"].get("securityContext"))
-    ):
-        suspects.append(
-            f"fsGroup {pod.spec.security_context.fs_group}, for which the kubelet first changes the owner of every file"
-        )
-        fixes.append(_skip_ownership(symptom))
-    if driver in (ebs.IN_TREE, "") and may_be_nitro and (driver or node is None):
-        suspects.append("NVMe naming on a Nitro node (c5, m5, t3) with an old image")
-        steps = (
-            manual("See the instance types.", kubectl(None, "get", "nodes", "-o", "wide", "--show-labels")),
-            manual("On the node: an NVMe disk without its link confirms it.", _LOOK_FOR_LINKS),
-        )
-        fixes.append(Fix("Check for NVMe. If so, use a Debian 9 (stretch) or later image, or c4 or m4 nodes.", steps))
-    if not attached:
-        suspects.append("an attachment left on another node")
-        look = manual("Compare the node with the pod's.", kubectl(None, "get", "volumeattachments"))
-        ec2 = manual("Ask EC2.", shell("aws", "ec2", "describe-volumes", "--volume-ids", first.disk or "VOLUME_ID"))
-        steps_ = (*[look] * (driver != ebs.IN_TREE), *[ec2] * (driver in ebs.PROVISIONERS))
-        fixes.append(Fix("Check where the volume is attached, and that it is in the node's zone.", steps_))
-    shared = sharing_ahead(inquiry, symptom.subject) if isinstance(symptom.subject, Workload) else None
     bound = all(mount.claim and mount.claim.status.phase == "Bound" for mount in mounts)
     state = "is attached" if attached else "is bound" if bound else "was asked for"
+    names = [mount.claim_name or mount.source.name for mount in mounts]
+    noun = ("claim" if first.claim_name else "volume") + ("s" if len(names) > 1 else "")
+    suspects = dict(_suspects(first, attached=attached))
+    shared = sharing_ahead(inquiry, workload) if isinstance(workload, Workload) else None
     log = manual(f"On {first.where}.", "journalctl -u kubelet -n 300")
     return Cause(
-        subject=symptom.subject.ref,
+        subject=workload.ref,
         summary=fitted(
-            f"Pod {pod.name} times out waiting for {'claim' if first.claim_name else 'volume'}{'s' * (len(names) > 1)} "
-            f"{listed(names)}: {'each' if len(names) > 1 else 'it'} {state}, but never mounts, and no error says why.",
+            f"Pod {symptom.pod.name} times out waiting for {noun} {listed(names)}: "
+            f"{'each' if len(names) > 1 else 'it'} {state}, but never mounts, and no error says why.",
             f"Suspect {listed(suspects, last='or')}." if suspects else "",
-            f"Its {symptom.subject.spec.replicas} replicas also share these ReadWriteOnce claims, which only one node can attach."
-            if shared and isinstance(symptom.subject, Workload)
-            else "",
+            "Its replicas also share ReadWriteOnce storage, which only one node can attach." if shared else "",
         ),
         confidence=Confidence.POSSIBLE,
         evidence=first.evidence,
-        fixes=[*fixes, Fix("Read the kubelet's log.", (log,)), *(shared.fixes[:1] if shared else ())],
+        fixes=[*suspects.values(), Fix("Read the kubelet's log.", (log,)), *(shared.fixes[:1] if shared else ())],
         ruled_out=["Deleting the claim or resetting the node: that risks the data, and mends none of these."],
     )
+
+
+def _suspects(mount: Mount, *, attached: bool) -> Iterator[tuple[str, Fix]]:
+    group, node = mount.pod.spec.security_context.fs_group, mount.node
+    context = nested(mount.pod.document(), "spec", "securityContext")
+    if attached and group is not None and context.get("fsGroupChangePolicy") != "OnRootMismatch":
+        yield f"fsGroup {group}, for which the kubelet first changes every file's owner", _skip_ownership(mount.symptom)
+    if node is None and mount.driver in (ebs.IN_TREE, ""):
+        steps = (
+            manual("See the instance types and images.", kubectl(None, "get", "nodes", "-o", "wide", "--show-labels")),
+            manual("On the node: an NVMe disk without its link confirms it.", _LOOK_FOR_LINKS),
+        )
+        advice = "Check for NVMe. If so, use a Debian 9 (stretch) or later image, or c4 or m4 nodes."
+        yield "NVMe naming on a Nitro node (c5, m5, t3) with an old image", Fix(advice, steps)
+    if not attached:
+        where = manual("Compare its node with the pod's.", kubectl(None, "get", "volumeattachments"))
+        if mount.driver == ebs.IN_TREE:
+            ask = shell("aws", "ec2", "describe-volumes", "--volume-ids", mount.disk or "VOLUME_ID")
+            where = manual("Compare its instance and zone with the pod's node.", ask)
+        yield "an attachment left on another node", Fix("Check where the volume is attached.", (where,))

@@ -11,7 +11,7 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, state_of
 from kubefathom.diagnosis.rules.storage.drivers import driver_missing, node_plugins_of, title_of
 from kubefathom.results.commands import kubectl, kubectl_on
-from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step
 
 
 def is_unregistered(inquiry: Inquiry, driver: str, node_name: str) -> bool:
@@ -48,6 +48,7 @@ def node_plugin_missing(
     look = kubectl(None, "get", "pods", "-A", "-o", "wide", f"--field-selector=spec.nodeName={node_name}")
     if pod and pod.ready and not is_unregistered(inquiry, driver, node_name) and cluster.lists(CSINode):
         return None
+    steps: tuple[Step, ...]
     if pod:
         why = f"Its pod {pod.name} is {state_of(pod)}"
         why += ", so its registration path may differ from the kubelet's root folder." if pod.ready else "."

@@ -25,9 +25,8 @@ def share_unusable(mount: Mount) -> Cause | None:
     zone = f"zone {mount.node.zone}" if mount.node and mount.node.zone else "the node's zone"
     targets = shell("aws", "efs", "describe-mount-targets", "--file-system-id", file_system or "FILE_SYSTEM_ID")
     steps = (manual("List the mount targets.", targets),) if on_efs else ()
-    timed_out = (
-        (on_efs or export or "nfs" in mount.driver) and not mount.symptom.quiet and mount.said(messages.CALL_TIMED_OUT)
-    )
+    is_share = on_efs or export or "nfs" in mount.driver
+    timed_out = is_share and not mount.symptom.quiet and messages.CALL_TIMED_OUT.search(mount.failure)
     confidence = Confidence.CONFIRMED
     if mount.said(messages.NFS_NO_CLIENT):
         why = "the node has no NFS client (mount.nfs)"
@@ -50,7 +49,7 @@ def share_unusable(mount: Mount) -> Cause | None:
     elif mount.said(messages.NFS_UNREACHABLE) or timed_out:
         blocker = "the mount target's security group" if on_efs else "a firewall, or the server is down"
         why = f"its connection to NFS port 2049 fails, most likely blocked by {blocker}"
-        advice = f"Allow TCP 2049 from the nodes {'in the security group of the mount targets' if on_efs else 'to the server'}."
+        advice = f"Allow TCP 2049 from the nodes in {'its security group' if on_efs else 'the firewall'}."
         confidence = Confidence.LIKELY
     else:
         return None
@@ -66,7 +65,7 @@ def share_unusable(mount: Mount) -> Cause | None:
 def _unresolved(host: str, zone: str, *, on_efs: bool) -> tuple[str, str]:
     if on_efs:
         return (
-            f"its DNS name does not resolve, so it has no mount target in {zone}, its ID is wrong, or the VPC has DNS off",
+            f"its DNS name does not resolve: it has no mount target in {zone}, its ID is wrong, or VPC DNS is off",
             f"Create a mount target in {zone}, and check the ID and the VPC's DNS settings.",
         )
     if ".svc" in host or "." not in host:

@@ -136,7 +136,7 @@ def shared_by_replicas(
         f"{mode} {'claim' if len(names) == 1 else 'claims'} {listed(names)}. {limit}, so {victims}.",
         evidence=evidence,
         fixes=[own, *one, _SHARED_FILES] if isinstance(workload, StatefulSet) else [*one, own, _SHARED_FILES],
-        ruled_out=["The Recreate strategy: the replicas would still run together."] * isinstance(workload, Deployment),
+        ruled_out=["Another update strategy: the replicas would still run together."],
     )
 
 

@@ -19,6 +19,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
 from kubefathom.wording import capitalised, listed, near_miss
 
 _PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
+_LIST_VOLUMES = manual("See which exist.", kubectl(None, "get", "persistentvolumes"))
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,16 @@ def volume_does_not_match(request: Request) -> Cause | None:
     mismatches, volume = min(
         scored, key=lambda pair: (sum(each.weight for each in pair[0]), -_likeness(claim, pair[1]))
     )
-    if not claim.spec.volume_name and volume.class_name != request.class_name and len(mismatches) > 1:
-        if _likeness(claim, volume) < 0.6:
-            return None
-    which = "PersistentVolume" if claim.spec.volume_name or len(volumes) == 1 else "the nearest PersistentVolume,"
+    related = claim.spec.volume_name or volume.class_name == request.class_name or _likeness(claim, volume) >= 0.6
+    if len(mismatches) > 1 and not related:
+        return None
+    only = claim.spec.volume_name or len(volumes) == 1
+    which = f"PersistentVolume {volume.name}" if only else f"the nearest PersistentVolume, {volume.name},"
     others = [f"{other.name} {found[0].clause}" for found, other in scored if other is not volume and len(volumes) <= 4]
     return Cause(
         subject=request.origin,
         summary=fitted(
-            f"{request.named} cannot bind: {which} {volume.name}{',' * which.endswith(',')} "
-            f"{'; and it '.join(each.clause for each in mismatches)}.",
+            f"{request.named} cannot bind: {which} {'; and it '.join(each.clause for each in mismatches)}.",
             *(f"Volume {other}." for other in others),
             "" if claim.spec.volume_name else _why_not_dynamic(request),
         ),
@@ -120,7 +121,7 @@ def _mismatches(request: Request, volume: PersistentVolume) -> Iterator[_Mismatc
     if volume.class_name != request.class_name and volume.knows("spec.storageClassName"):
         theirs = f"storageClassName {volume.class_name}" if volume.class_name else "no storageClassName"
         is_default = request.storage_class is not None and request.storage_class.is_default
-        ours = f"{request.class_name}{', the default class' * is_default}" if request.class_name else "none"
+        ours = f"the default class {request.class_name}" if is_default else request.class_name or "none"
         yield _Mismatch(
             f"has {theirs} where the claim has {ours}",
             f'set its storageClassName to "{volume.class_name}"',
@@ -136,15 +137,15 @@ def _mismatches(request: Request, volume: PersistentVolume) -> Iterator[_Mismatc
     selector = wanted.selector
     if selector and not wanted.volume_name and volume.knows("metadata.labels") and not selects(selector, volume.labels):
         labels = f"the labels {format_selector(volume.labels)}" if volume.labels else "no labels"
-        relabel: Edit = lambda document: nested(document, "metadata", "labels").update(selector.match_labels)  # noqa: E731
-        yield _Mismatch(
-            f"has {labels}, which the claim's selector {format_selector(selector)} does not match",
-            "remove its selector"
-            if selector.match_expressions
-            else f"label it {format_selector(selector)} to match the selector",
-            in_claim=(lambda spec: spec.pop("selector", None)) if selector.match_expressions else None,
-            in_volume=None if selector.match_expressions else relabel,
-        )
+        clause = f"has {labels}, which the claim's selector {format_selector(selector)} does not match"
+        if selector.match_expressions:
+            yield _Mismatch(clause, "remove the selector", lambda spec: spec.pop("selector", None))
+        else:
+            yield _Mismatch(
+                clause,
+                f"add the label {format_selector(selector)} that the selector asks for",
+                in_volume=lambda document: nested(document, "metadata", "labels").update(selector.match_labels),
+            )
     nodes = request.cluster.all(Node)
     if request.awaits_consumer and request.cluster.lists(Node) and not any(reaches(volume, node) for node in nodes):
         yield _Mismatch(
@@ -246,9 +247,9 @@ def no_volume_to_bind(request: Request) -> Cause | None:
         why += "and a claim with a selector is never provisioned dynamically"
         fixes.insert(0, Fix("Remove the selector.", request.changed(lambda spec: spec.pop("selector", None))))
     elif request.storage_class and not request.driver:
-        if not inquiry.sees(PersistentVolume) and not messages.NO_VOLUME_TO_BIND.first(request.scheduler_said):
-            if request.awaits_consumer or claim.is_manifest:
-                return None
+        refused = messages.NO_VOLUME_TO_BIND.first(request.scheduler_said)
+        if (request.awaits_consumer or claim.is_manifest) and not (inquiry.sees(PersistentVolume) or refused):
+            return None
         why = f"uses StorageClass {request.class_name}, which has no provisioner (kubernetes.io/no-provisioner), and "
         why += "no free PersistentVolume of that class exists: they must be created by hand"
     else:
@@ -260,6 +261,3 @@ def no_volume_to_bind(request: Request) -> Cause | None:
         evidence=request.evidence,
         fixes=fixes,
     )
-
-
-_LIST_VOLUMES = manual("See which exist.", kubectl(None, "get", "persistentvolumes"))

@@ -10,12 +10,13 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
-from kubefathom.diagnosis.rules.nodes.waiting import waits_for_node
+from kubefathom.diagnosis.rules.autoscaler import why_no_node_came
 from kubefathom.diagnosis.rules.storage.reach import hosts_of, reaches, whereabouts, zones_in, zones_of
 from kubefathom.diagnosis.rules.storage.request import Request
 from kubefathom.diagnosis.rules.storage.sharing import ONE_POD, contested
 from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.simulation import checked, placement_for
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.claims import pods_using
 from kubefathom.placement.blockers import (
@@ -33,6 +34,11 @@ from kubefathom.wording import counted, listed
 
 Blockers = Mapping[str, Sequence[Blocker]]
 _NODES_HEARD = 200
+_BIND_LATER = Fix("For new claims, use a class with volumeBindingMode: WaitForFirstConsumer.")
+MORE_SLOTS = (
+    Fix("Add a node in the volume's zone, or move a pod with volumes off a full one."),
+    Fix("Use instance types with dedicated volume slots, such as m7i. A larger size of an older type has no more."),
+)
 
 
 @link(Sign.UNSCHEDULED, order=EARLY)
@@ -61,10 +67,8 @@ def kept_off_by_volumes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
 
 
 def _blockers(inquiry: Inquiry, symptom: PodSymptom) -> Blockers:
-    """What surely keeps the pod off each node; in a large cluster, off those with the fewest objections."""
-    from kubefathom.placement.engine import placement_of
-
-    placement = placement_of(inquiry.cluster)
+    """What surely keeps the pod off each node; in a large cluster, off some nodes of each sort."""
+    placement = placement_for(inquiry.cluster)
     verdict = placement.judge(symptom.pod)
     masks = [mask.tolist() for mask in verdict.failing.values()]
     kinds = grouped(enumerate(placement.nodes), lambda pair: tuple(mask[pair[0]] for mask in masks))
@@ -101,10 +105,11 @@ def volume_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blockers, 
     ]
     if any(not blockers[name] for name in near) or (near and not would_fit):
         return None
-    if near and (cause := waits_for_node(inquiry, symptom)):
-        return cause
     name, volume = next(iter(volumes.items()))
     place = whereabouts(volume)
+    if root := why_no_node_came(inquiry, symptom):
+        pinned = Evidence(volume.ref, f"has node affinity for {place}")
+        return root.through(pinned, lead=f"The volume of claim {name} ties the pod to {place}.")
     apart = next((other for other in volumes.items() if not near and whereabouts(other[1]) != place), None)
     fixes = list(_ways_out(inquiry, symptom, name, volume, {node: blockers[node] for node in near}))
     if apart:
@@ -124,12 +129,12 @@ def volume_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blockers, 
         summary=fitted(
             f"The volume of claim {name} is {'on' if hosts_of(volume) else 'in'} {place} and cannot move, {why}.",
             f"{counted(len(would_fit), 'node')} elsewhere would take the pod." if near else "",
-            f"Class {storage_class.name} binds Immediately, before the pod is scheduled."
+            f"Class {storage_class.name} binds Immediate, so it picked the zone before the pod had a node."
             if storage_class and immediate
             else "",
         ),
         evidence=[*scheduler_evidence(cluster, pod), Evidence(volume.ref, f"has node affinity for {place}")],
-        fixes=[*fixes, *[Fix("For new claims, use a class with volumeBindingMode: WaitForFirstConsumer.")] * immediate],
+        fixes=[*fixes, _BIND_LATER] if immediate else fixes,
         ruled_out=["Nodes elsewhere, or editing the volume's node affinity: the disk itself stays where it is."],
     )
 
@@ -153,7 +158,7 @@ def _ways_out(
     for node in filter(None, map(inquiry.cluster.node, near)):
         if node.spec.unschedulable and all(_is_cordon(each) for each in near[node.name]):
             step = patch(node, lambda document: nested(document, "spec").pop("unschedulable", None))
-            yield Fix(f"Uncordon {node.name}.", (step,))
+            yield checked(inquiry, symptom, Fix(f"Uncordon {node.name}.", (step,)))
             break
     plugins = {each.plugin for found in near.values() for each in found}
     edit = (manual("Edit it.", kubectl_on(symptom.subject.ref, "edit")),)
@@ -192,11 +197,12 @@ def _reported_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blocker
     volume = next(filter(None, volumes), None)
     place = whereabouts(volume) if volume and (zones_of(volume) or hosts_of(volume)) else "one availability zone"
     names = listed(pod.claim_names.values())
+    owner = f"claim {names}" if names else symptom.subject.ref
     look = manual("Compare its node affinity with the nodes' zones.", kubectl(None, "describe", "pv"))
     return Cause(
         subject=symptom.subject.ref,
-        summary=f"The volume of {f'claim {names}' if names else symptom.subject.ref} is tied to {place} and cannot move. "
-        "No node there can take the pod, and the nodes that could are in other zones.",
+        summary=f"The volume of {owner} is tied to {place} and cannot move. No node there can take the pod, and the "
+        "nodes that could are in other zones.",
         confidence=Confidence.LIKELY,
         evidence=scheduler_evidence(cluster, pod),
         fixes=[
@@ -233,7 +239,8 @@ def attach_limit_reached(inquiry: Inquiry, symptom: PodSymptom, blockers: Blocke
             if len(full) == 1
             else f"the {len(full)} nodes that suit it{kind} have"
         )
-        what = f"{where} {blocker.attached} volumes attached, and {blocker.driver} has an attach limit of {blocker.limit} there"
+        what = f"{where} {blocker.attached} volumes attached, and the attach limit of {blocker.driver} there is "
+        what += str(blocker.limit)
         evidence = [Evidence(Node.ref_to(None, name), each.detail) for name, each in list(full.items())[:3]]
     return Cause(
         subject=symptom.subject.ref,
@@ -241,12 +248,6 @@ def attach_limit_reached(inquiry: Inquiry, symptom: PodSymptom, blockers: Blocke
         evidence=[*scheduler_evidence(cluster, symptom.pod), *evidence],
         fixes=MORE_SLOTS,
     )
-
-
-MORE_SLOTS = (
-    Fix("Add a node in the volume's zone, or move a pod with volumes off a full one."),
-    Fix("Use instance types with dedicated volume slots, such as m7i. A larger size of an older type has no more."),
-)
 
 
 @rule("no-place-for-volume")
@@ -280,10 +281,8 @@ def no_place_for_volume(inquiry: Inquiry, symptom: PodSymptom, blockers: Blocker
             for each in inquiry.cluster.all(PersistentVolume)
             if each.class_name == request.class_name and not each.spec.claim_ref
         ]
-        places = f" The free ones are on {listed(dict.fromkeys(map(whereabouts, free)), 2)}" if free else ""
-        why = f"it provisions nothing, and no free PersistentVolume of {size} is on a node that suits the pod.{places}".rstrip(
-            "."
-        )
+        places = f". The free ones are on {listed(dict.fromkeys(map(whereabouts, free)), 2)}" if free else ""
+        why = f"it provisions nothing, and no free PersistentVolume of {size} is on a node that suits the pod{places}"
         fix = Fix("Create a PersistentVolume on a node that suits the pod, or let the pod run where a free one is.")
     return Cause(
         subject=request.origin,

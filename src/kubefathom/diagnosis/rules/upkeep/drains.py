@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster, grouped
-from kubefathom.cluster.model import Deployment, Document, Node, Pod, PodDisruptionBudget, StatefulSet
+from kubefathom.cluster.model import Deployment, Document, Node, Pod, PodDisruptionBudget, StatefulSet, Timestamp
 from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch
@@ -63,6 +63,8 @@ def blocked_drains(inquiry: Inquiry) -> Iterator[Cause]:
         for namespace in {pod.namespace for pod in pods}:
             inquiry.sees(PodDisruptionBudget, namespace)
         held = [pod for pod in pods if _is_held(cluster, pod)]
+        if held:
+            inquiry.sees(Pod)  # whether the other pods have left tells a drain from a cordon
         for budgets, alike in grouped(held, lambda pod: tuple(budgets_for(cluster, pod))).items():
             drain = _Drain(node, alike, under_way=cordoned and len(held) == len(pods))
             explain = budgets_overlap if len(budgets) > 1 else budget_blocks_drain
@@ -123,7 +125,7 @@ def budget_blocks_drain(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDi
     unready = [pod for pod in pods_covered(cluster, budget) if pod.active and not pod.ready]
     root = next(filter(None, (cause_for_pod(inquiry, pod) for pod in unready[:3])), None)
     root = root if unready else inquiry.cause_of(owner)
-    lasting = any(older_than(cluster, pod.metadata.creation_timestamp, STARTING_GRACE) for pod in unready)
+    lasting = any(older_than(cluster, _unready_since(pod), STARTING_GRACE) for pod in unready)
     if not lasting and (root is None or root.severity is Severity.INFO):
         return None  # a replacement is starting: the drain goes on when it is ready
     sick = f"{unready[0].name} is {state_of(unready[0]) if unready[0].spec.node_name else 'Pending'}" if unready else ""
@@ -136,6 +138,11 @@ def budget_blocks_drain(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDi
     mend = root.fixes[:1] if root else [Fix("Get the unhealthy pods Ready.")]
     evict_unready = [_evict_unhealthy(budget)] if not any(pod.ready for pod in drain.pods) else []
     return drain.cause(cluster, budget, summary, [*evict_unready, *mend])
+
+
+def _unready_since(pod: Pod) -> Timestamp:
+    condition = pod.status.condition("Ready")
+    return (condition and condition.last_transition_time) or pod.metadata.creation_timestamp
 
 
 def _loosened(cluster: Cluster, budget: PodDisruptionBudget, count: Tally, drain: _Drain) -> Iterator[Fix]:

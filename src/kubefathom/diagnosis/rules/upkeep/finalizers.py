@@ -51,9 +51,9 @@ def held_by_finalizer(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     if isinstance(found, Node) and any(not pod.is_daemon for pod in inquiry.cluster.pods_on(found.name)):
         return None
     # An owner that is deleted in the foreground only waits for its pods.
-    if isinstance(found, Workload) and "foregroundDeletion" in found.metadata.finalizers:
-        if any(isinstance(other, PodSymptom) for other in inquiry.symptoms_of(found)):
-            return inquiry.cause_of(found)
+    waits_for_pods = isinstance(found, Workload) and "foregroundDeletion" in found.metadata.finalizers
+    if waits_for_pods and any(isinstance(other, PodSymptom) for other in inquiry.symptoms_of(found)):
+        return inquiry.cause_of(found)
     return finalizer_not_removed(inquiry, found)
 
 
@@ -93,13 +93,14 @@ def about_controller(inquiry: Inquiry, finalizer: str) -> tuple[str, Sequence[Fi
     """A sentence on the state of the controller that should remove the finalizer, and how to mend it."""
     cluster = inquiry.cluster
     known = next((name for part, name in _CONTROLLERS.items() if part in finalizer), "")
+    all_seen = inquiry.sees(Deployment)
     controller = _controller(cluster, finalizer, known)
     if controller is None:
         if known in _IN_CONTROL_PLANE:
             return f"That is the job of {known}.", [Fix(f"Read the log of {known} for what stops it.")]
         name = known or "the controller or operator that added it"
         sentence = f"No running workload looks like {name}: it was probably uninstalled first."
-        if not cluster.lists(Deployment):
+        if not all_seen:
             sentence = f"The input does not show {name}: it may have been uninstalled."
         return sentence, [Fix(f"Reinstall {name}, and let it finish the clean-up.")]
     if controller.desired == 0:
