@@ -1,5 +1,6 @@
 """Comparisons that point at a cause: this revision with the last good one, failing replicas with working ones."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -32,6 +33,8 @@ from kubefathom.wording import clipped, listed
 
 FRESH_ROLLOUT = timedelta(days=1)
 """Once no older pod is left to prove it, only a rollout this recent is a suspect."""
+_ROOM_FOR_CHANGES = 130
+_TELLING_WORD = re.compile(r"[\w.-]*(?:[_-]|[A-Z]{3}|\d\w)[\w.-]*")
 _REVISION_LABEL = "controller-revision-hash"
 _NODE_TRAITS: dict[str, Callable[[Node], str]] = {
     "architecture": lambda node: node.architecture,
@@ -77,10 +80,16 @@ def regression_of(cluster: Cluster, symptom: PodSymptom) -> Regression | None:
     return _since_older_pod(cluster, symptom) if isinstance(symptom.subject, StatefulSet | DaemonSet) else None
 
 
-def what_changed(cluster: Cluster, symptom: PodSymptom, most: int = 2) -> str:
-    """A sentence on the last rollout, or nothing."""
+def what_changed(cluster: Cluster, symptom: PodSymptom, most: int = 2, *, suspects: str = "") -> str:
+    """A short sentence on the last rollout, or nothing. Changes with a word that is in `suspects` come first."""
     regression = regression_of(cluster, symptom)
-    return f"Since {regression.label}, {listed(regression.changes, most)}." if regression else ""
+    if regression is None:
+        return ""
+    words = set(_TELLING_WORD.findall(suspects))
+    changes = sorted(regression.changes, key=lambda change: words.isdisjoint(_TELLING_WORD.findall(change)))
+    while most > 1 and len(listed(changes, most)) > _ROOM_FOR_CHANGES:
+        most -= 1
+    return f"Since {regression.label}, {listed(changes, most)}."
 
 
 def changes_between(before: PodSpec, after: PodSpec, first: str = "") -> list[str]:

@@ -13,7 +13,7 @@ from kubefathom.wording import capitalised, clipped
 
 PODS_HEARD = 5
 """The pods of one symptom suffer alike, so a few speak for all."""
-LINES_HEARD = 60
+LINES_HEARD = 100
 
 
 def events_of(inquiry: Inquiry, symptom: PodSymptom, *reasons: str) -> list[Event]:
@@ -66,8 +66,11 @@ def complaints(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:
 def telling_lines(inquiry: Inquiry, symptom: ContainerSymptom, most: int = 3) -> list[str]:
     """The errors among its complaints, newest first, or else its very last line."""
     lines = complaints(inquiry, symptom)
-    errors = [line for line in lines if programs.SEVERE.search(line) and not programs.MILD.search(line)]
-    return errors[:most] or lines[:1]
+    return list(filter(is_error, lines))[:most] or lines[:1]
+
+
+def is_error(line: str) -> bool:
+    return bool(programs.SEVERE.search(line)) and not programs.MILD.search(line)
 
 
 def quoted(text: str, width: int = 240) -> str:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from kubefathom.cluster.model import CronJob, Document, Job, Pod, Workload
-from kubefathom.cluster.owners import children_of, pods_of, workload_of
+from kubefathom.cluster.owners import children_of, is_controlled_by, pods_of, workload_of
 from kubefathom.cluster.times import parse_time
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import LAST, link, rule, survey
+from kubefathom.diagnosis.registry import EARLY, LAST, link, rule, survey
 from kubefathom.diagnosis.revisions import changes_between
 from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.symptom import PodSymptom, Sign, WorkloadSymptom
-from kubefathom.diagnosis.testimony import quoted
+from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign, WorkloadSymptom
+from kubefathom.diagnosis.testimony import exit_code, quoted
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Step
 from kubefathom.wording import duration, listed
@@ -34,6 +34,16 @@ def failed_with_its_pods(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | 
     if not cause or not condition:
         return None
     return cause.through(Evidence(job.ref, f"{condition.reason}: {condition.message}"))
+
+
+@link(Sign.CRASHING, order=EARLY)
+def killed_at_the_deadline(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    if exit_code(symptom.status) not in (137, 143):
+        return None
+    for failure in inquiry.symptoms_of(symptom.subject):
+        if isinstance(failure, WorkloadSymptom) and is_controlled_by(symptom.pod, failure.controller):
+            return job_deadline_exceeded(inquiry, failure)
+    return None
 
 
 @rule("job-deadline-exceeded", Sign.JOB_FAILED, order=60)

@@ -17,6 +17,7 @@ RESTART_WINDOW = timedelta(minutes=10)
 """After running this long, the kubelet too forgets a container's back-off."""
 SLOWEST_LOOP = timedelta(hours=6)
 """A container that ran longer than this before it ended has had an accident, and is not in a loop."""
+SLOWEST_LEAK = timedelta(days=1)
 
 _WAITING_SIGNS = {
     "ErrImagePull": Sign.IMAGE_PULL,
@@ -147,12 +148,19 @@ def _has_crashed(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:
 
 def _is_looping(cluster: Cluster, pod: Pod, status: ContainerStatus, age: timedelta, last_run: timedelta) -> bool:
     """Running again, but after several restarts, and not yet for longer than the last run lasted."""
-    if status.restart_count < 2 or last_run >= SLOWEST_LOOP or age > last_run + timedelta(seconds=30):
+    leaks = status.last_exit is not None and status.last_exit.reason == "OOMKilled"
+    slowest = SLOWEST_LEAK if leaks else SLOWEST_LOOP
+    if status.restart_count < 2 or last_run >= slowest or age > last_run + timedelta(seconds=30):
         return False
     if age <= RESTART_WINDOW and last_run < timedelta(hours=1):
         return True
+    if status.restart_count < 3:
+        return False
+    kills = [event for event in cluster.events(pod, "Killing") if event.container in ("", status.name)]
+    if (leaks and age <= RESTART_WINDOW) or any(event.times_seen >= 3 and is_recent(cluster, event) for event in kills):
+        return True
     lifetime = cluster.age(pod.status.start_time or pod.metadata.creation_timestamp)
-    return status.restart_count >= 3 and lifetime is not None and lifetime / status.restart_count <= 4 * last_run
+    return lifetime is not None and lifetime / status.restart_count <= 4 * last_run
 
 
 def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:

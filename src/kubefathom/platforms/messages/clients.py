@@ -29,6 +29,14 @@ WAITING = Message(
     "waiting for db:5432",
     "db:5432 - no response",
 )
+CONNECTED = Message(
+    r"(?i)(?<!not )\bconnected to|connection (?:is |was )?established|successfully connected|\bis (?:up|reachable)\b",
+    "INFO connected to database",
+)
+ABOUT_TELEMETRY = Message(
+    r"(?i)otel|otlp|jaeger|zipkin|statsd|telemetry|\btrac(?:es|ing)\b|\bspans\b|sentry|datadog|update check",
+    "traces export: dial tcp: lookup otel-collector: no such host",
+)
 LOGIN_REFUSED = Message(
     r"(?i)password authentication failed|access denied for user|WRONGPASS|NOAUTH|ERR invalid password|ACCESS[_-]REFUSED"
     r"|authentication ?failed|login failed for user|invalid (?:username(?: or |-)password|credentials)|bad auth\b"

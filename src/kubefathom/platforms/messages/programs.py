@@ -28,7 +28,8 @@ GAVE_UP = Message(
     "failed to wait for caches to sync",
 )
 STACK_FRAME = Message(
-    r'^\s+(?:at |File "|from |\.\.\. \d+ |/\S+\.go:\d)|^goroutine \d|^[\w./*()-]+\(.*\)$|^Traceback |^\s*[\^~]+$',
+    r'^\s+(?:at |File "|from |\.\.\. \d+ |/\S+\.go:\d)|^goroutine \d|^[\w./*()-]+\([\w{}?., ]*\)$|^Traceback '
+    r"|^\s*[\^~]+$",
     "\tat com.acme.Main.run(Main.java:12)",
     '  File "/app/main.py", line 3, in <module>',
 )
@@ -74,7 +75,8 @@ PORT = Message(
 )
 
 NOT_PERMITTED = Message(
-    r"(?i)permission denied|EACCES|AccessDeniedException: /|operation not permitted|(?:is )?not writ(?:e)?able"
+    r"(?i)permission denied(?! for | \(publickey)|EACCES|AccessDeniedException: /|operation not permitted"
+    r"|not write?able"
     r"|wrong ownership|access to the path .* is denied",
     "mkdir /data/wal: permission denied",
     "java.nio.file.AccessDeniedException: /usr/share/search/data/nodes",

@@ -1,20 +1,25 @@
 """What can be said of a container that ends, or stays unready, when no narrower rule knows why."""
 
-from kubefathom.cluster.model import Deployment, Pod
+import re
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import ConfigMap, Deployment, Job, Pod, Ref
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual, patch_container
+from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LAST, link, rule
 from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_changed
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.settings import mount_holding, restart, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import (
     complaints,
     culprit,
     events_of,
     exit_code,
+    is_error,
     last_run,
     log_command,
     quoted,
@@ -76,7 +81,7 @@ def exits_cleanly(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     if not ended or not (ended.exit_code == 0 or (ended.exit_code is None and ended.reason == "Completed")):
         return None
     container, lines, ran = symptom.container, telling_lines(inquiry, symptom), last_run(symptom.status)
-    if lines and programs.SEVERE.search(lines[0]) and not programs.MILD.search(lines[0]):
+    if any(map(is_error, lines)):
         return None
     serves = bool(
         container.ports or container.readiness_probe or programs.PRINTS_USAGE.first(complaints(inquiry, symptom))
@@ -88,14 +93,20 @@ def exits_cleanly(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     if beside_others or subject.kind == "DaemonSet":
         one_off = Fix("If it is one-off work, move it to initContainers, or into a Job.")
     else:
-        restart = "Or set restartPolicy: OnFailure." if isinstance(subject, Pod) else f"Then delete {subject.ref}."
+        afterwards = "Or set restartPolicy: OnFailure." if isinstance(subject, Pod) else f"Then delete {subject.ref}."
         one_off = Fix(
-            "If it is one-off work, run it as a Job or CronJob.", (manual(f"Create the Job. {restart}", command),)
+            "If it is one-off work, run it as a Job or CronJob.", (manual(f"Create the Job. {afterwards}", command),)
         )
     foreground = Fix(
         "If it is a server, give it a command that keeps running in the foreground, without & or a daemon flag.",
         (manual("Change the command.", kubectl_on(subject.ref, "edit")),),
     )
+    if serves:
+        hint = "A server that moves to the background ends its container."
+    elif container.command or container.args or lines:
+        hint = "It behaves like one-off work, not a long-running process."
+    else:
+        hint = "No command is set, and the image's default one, such as a shell, has nothing to do."
     keeper = (
         "a Deployment"
         if isinstance(subject, Deployment)
@@ -110,9 +121,7 @@ def exits_cleanly(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
             f"{culprit(symptom)} does not crash: its command finishes with exit code "
             f"0{f' after {duration(ran)}' if ran else ''}, "
             f"and {keeper} has restartPolicy Always, so it is restarted for ever.",
-            "A server that moves to the background ends its container."
-            if serves
-            else "It is one-off work, not a long-running process.",
+            hint,
             what_changed(inquiry.cluster, symptom),
         ),
         *((foreground, one_off) if serves else (one_off, foreground)),
@@ -140,79 +149,62 @@ def container_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
     from working ones. Where a rollout brought it on, roll back first and study it afterwards.
     """
     cluster, code, ran = inquiry.cluster, exit_code(symptom.status), last_run(symptom.status)
-    lines, regression, odd = (
-        telling_lines(inquiry, symptom),
-        regression_of(cluster, symptom),
-        odd_ones_out(cluster, symptom),
-    )
+    lines, regression = telling_lines(inquiry, symptom), regression_of(cluster, symptom)
     if code is None and not (lines or regression):
         return None
     meaning = f" ({_EXIT_MEANINGS[code]})" if code in _EXIT_MEANINGS else ""
     how = f"{f' with code {code}{meaning}' if code is not None else ''}{f' after {duration(ran)}' if ran else ''}"
-    is_error = bool(lines and programs.SEVERE.search(lines[0]))
+    in_error = any(map(is_error, lines))
     # A closing "exiting" says less than the error before it.
     best = max(lines[:2], key=lambda line: min(len(quoted(line)), 60), default="")
-    said = f'{"" if is_error else "last "}logging "{quoted(best, 150 if regression else 250)}"'
+    said = f'{"" if in_error else "last "}logging "{quoted(best, 150 if regression else 220)}"'
     limit = symptom.container.resources.limits.get("memory")
-    killed = (
-        f"Nothing shows who killed it: suspect its memory limit of {limit}."
-        if code == 137 and limit and not is_error
-        else ""
-    )
-    read = Fix("Correct what the log names.", (manual("Read the whole log.", log_command(symptom)),))
+    config = _config_map_named(inquiry, symptom, lines)
+    odd = odd_ones_out(cluster, symptom)
     return blame(
         inquiry,
         symptom,
         fitted(
             f"{culprit(symptom)} exits{how}{f', {said}' if lines else ''}.",
-            what_changed(cluster, symptom, 3)
-            if len(what_changed(cluster, symptom, 3)) < 150
-            else what_changed(cluster, symptom, 1),
+            what_changed(cluster, symptom, 3, suspects=" ".join(lines)),
+            f"{config[1]} comes from ConfigMap {config[0].name}." if config else "",
             odd,
-            killed,
+            _job_gave_up(cluster, symptom.pod),
+            f"Suspect its memory limit of {limit}." if code == 137 and limit and not in_error else "",
             "" if lines else "There is no log to say why.",
         ),
         regression.rollback if regression else None,
-        read,
+        Fix(
+            f"Correct {config[1]} in ConfigMap {config[0].name}.",
+            (manual("Edit it.", kubectl_on(config[0], "edit"), about=config[0]), restart(symptom)),
+        )
+        if config
+        else None,
+        Fix("Correct what the log names.", (manual("Read the whole log.", log_command(symptom)),)),
         said=lines,
         evidence=[Evidence(symptom.pod.ref, f"restarts: {symptom.status.restart_count}. {odd}".strip())],
-        confidence=Confidence.LIKELY if is_error or (regression and regression.proven) else Confidence.POSSIBLE,
+        confidence=Confidence.LIKELY if in_error or (regression and regression.proven) else Confidence.POSSIBLE,
     )
 
 
-@rule("init-container-never-ends", Sign.STUCK_INIT, order=LAST)
-def init_container_never_ends(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
-    """An init container keeps running, and the pod's other containers wait for it.
+def _config_map_named(inquiry: Inquiry, symptom: ContainerSymptom, lines: list[str]) -> tuple[Ref, str] | None:
+    """The ConfigMap behind a file or variable that the log complains of, and that file or variable."""
+    errors = list(filter(is_error, lines))
+    words = {word for line in errors for word in re.findall(r"[\w.-]*\w", line)}
+    for setting in settings_of(inquiry, symptom) if errors else ():
+        name = setting.variable or setting.key
+        if setting.config_map and name in words and not name.isalpha():
+            return setting.config_map.ref, name
+    for path in (path for line in errors for path in programs.paths_in(line)):
+        mount = mount_holding(symptom.container, path)
+        if mount and (volume := symptom.pod.spec.volume(mount.name)) and volume.config_map:
+            return ConfigMap.ref_to(symptom.pod.namespace, volume.config_map.name), path
+    return None
 
-    Init containers have no time limit and raise no warning. One that waits for something shows what in its log. One
-    that is meant to keep running, such as a proxy, needs `restartPolicy: Always`, which makes it a sidecar.
-    """
-    if symptom.quiet:
-        return None
-    running, lines = symptom.status.state.running, telling_lines(inquiry, symptom)
-    age = inquiry.cluster.age(running.started_at) if running else None
-    serves = symptom.container.ports or programs.LISTENING.first(complaints(inquiry, symptom))
-    if symptom.container.restart_policy:
-        why = "It is a sidecar whose startup probe has not passed."
-    elif serves:
-        why = "It is a long-running server, but lacks restartPolicy: Always, which would make it a sidecar."
-    else:
-        why = f'Its log ends with "{quoted(lines[0], 180)}".' if lines else ""
-    sidecar = Fix(
-        "Make it a sidecar with restartPolicy: Always (Kubernetes 1.29 or later), or move it to containers.",
-        patch_container(symptom, lambda container: container.update(restartPolicy="Always")),
-    )
-    return blame(
-        inquiry,
-        symptom,
-        fitted(
-            f"{culprit(symptom)} has run {f'for {duration(age)} ' if age else ''}without ending, and nothing after "
-            "it starts until it does.",
-            why,
-            what_changed(inquiry.cluster, symptom),
-        ),
-        sidecar if serves and not symptom.container.restart_policy else None,
-        Fix("Provide what it waits for, or give its wait an end.", (manual("Read its log.", log_command(symptom)),)),
-        said=lines,
-        confidence=Confidence.LIKELY if serves else Confidence.POSSIBLE,
-    )
+
+def _job_gave_up(cluster: Cluster, pod: Pod) -> str:
+    job = cluster.get(Job, pod.namespace, pod.controller.name) if pod.controller else None
+    failed = job.status.condition("Failed") if job else None
+    if job and failed and failed.reason == "BackoffLimitExceeded":
+        return f"The Job has used up its backoffLimit of {job.spec.backoff_limit}."
+    return ""

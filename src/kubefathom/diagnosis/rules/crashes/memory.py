@@ -12,10 +12,11 @@ from kubefathom.diagnosis.fixes import manual, nested, patch_container, patch_po
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
 from kubefathom.diagnosis.revisions import regression_of, what_changed
+from kubefathom.diagnosis.rules.probes.failures import failing_probe
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import Setting, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, last_run, log_lines, reports, unwrapped
+from kubefathom.diagnosis.testimony import complaints, culprit, exit_code, last_run, log_lines, reports, unwrapped
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix
@@ -84,7 +85,10 @@ def heap_above_limit(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
     `-Xmx` or `-XX:MaxRAMPercentage`, or raise the limit.
     """
     limit = _limit(symptom.container)
-    heap = _heap(inquiry, symptom, limit) if limit and _was_oom_killed(symptom) else None
+    # Under cgroup v1 the kernel may kill only the JVM, and its start script then passes on the code.
+    is_certain = _was_oom_killed(symptom)
+    was_killed = is_certain or (exit_code(symptom.status) == 137 and not failing_probe(inquiry, symptom))
+    heap = _heap(inquiry, symptom, limit) if limit and was_killed else None
     if heap is None or heap.size < limit * _TOO_TIGHT:
         return None
     relation = "is larger than" if heap.size > limit else "leaves no room for non-heap memory within"
@@ -97,7 +101,8 @@ def heap_above_limit(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
         _resized(symptom, heap, int(limit * HEAP_SHARE)),
         _raised(inquiry, symptom, int(heap.size / HEAP_SHARE)),
         evidence=[_how_it_ended(symptom)],
-        ruled_out=_not_the_probes(symptom),
+        ruled_out=_not_the_probes(symptom) if is_certain else (),
+        confidence=Confidence.CONFIRMED if is_certain else Confidence.LIKELY,
     )
 
 
@@ -194,7 +199,11 @@ def _earlier_limit(inquiry: Inquiry, symptom: ContainerSymptom) -> int:
 
 
 def _how_it_ended(symptom: ContainerSymptom) -> Evidence:
-    return Evidence(symptom.pod.ref, f"last ended as OOMKilled; restarts: {symptom.status.restart_count}")
+    return Evidence(
+        symptom.pod.ref,
+        f"last ended {'as OOMKilled' if _was_oom_killed(symptom) else 'with code 137'}; restarts: "
+        f"{symptom.status.restart_count}",
+    )
 
 
 def _not_the_probes(symptom: ContainerSymptom) -> list[str]:

@@ -8,7 +8,9 @@ from kubefathom.diagnosis.fixes import manual, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.revisions import what_changed
+from kubefathom.diagnosis.rules.admission.quota import kept_out
 from kubefathom.diagnosis.rules.dependencies.calls import LOOPBACK, Call, Outcome, service_named
+from kubefathom.diagnosis.rules.services.dependents import is_absent, resembling
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import holding, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
@@ -17,7 +19,7 @@ from kubefathom.platforms.services.backends import backends_of, stem
 from kubefathom.platforms.services.ports import target_of
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
-from kubefathom.wording import listed, near_miss
+from kubefathom.wording import listed
 
 
 @rule("dependency-name-wrong")
@@ -40,13 +42,16 @@ def dependency_name_wrong(inquiry: Inquiry, symptom: ContainerSymptom, call: Cal
         return None
     namespace, name = place or (own, first)
     unresolved = call.outcome is Outcome.UNRESOLVED and call.named
-    if not cluster.lists(Service, namespace) and not (unresolved and (namesakes or cluster.all(Service, namespace))):
+    absent = is_absent(inquiry, namespace, name)
+    if not absent and not (unresolved and (namesakes or cluster.all(Service, namespace))):
         return None
     nearby = _resembling(inquiry, symptom, call, namespace, name) if place else None
     namesake = min(namesakes, key=lambda service: service.namespace != own, default=None)
     meant = namesake or nearby
     if not call.named and not meant:
         return None
+    if not meant and (refused := kept_out(inquiry, Service, namespace, name)):
+        return refused.through(Evidence(symptom.pod.ref, f"needs {call.host}{call.source}"))
     if meant:
         host = _respelt(call.host, name, meant, own)
         fix = _corrected(symptom, call, {call.host: host}, f"Use the name {host}.")
@@ -72,7 +77,7 @@ def dependency_name_wrong(inquiry: Inquiry, symptom: ContainerSymptom, call: Cal
         said=call.said,
         evidence=[_listing(meant)] if meant else [],
         ruled_out=["Cluster DNS: it rightly knows no such name."],
-        confidence=Confidence.CONFIRMED if call.named and cluster.lists(Service, namespace) else Confidence.LIKELY,
+        confidence=Confidence.CONFIRMED if call.named and absent else Confidence.LIKELY,
     )
 
 
@@ -222,10 +227,10 @@ def _resembling(inquiry: Inquiry, symptom: ContainerSymptom, call: Call, namespa
     )
     on_port = [each for each in services.values() if any(port.port == hinted for port in each.spec.ports)]
     related = [each for each in services.values() if stem(name) in each.name or stem(each.name) in name]
+    similar = resembling(inquiry, namespace, name)
     candidates = [
         *(each for each in related if each in on_port),
-        *filter(None, [services.get(near_miss(name, services, 0.8) or "")]),
-        *related,
+        *filter(None, [services.get(similar.name) if similar else None]),
         *(on_port if hinted not in (80, 443, 8080) else ()),
     ]
     return min(candidates, key=lambda service: service.spec.cluster_ip == "None", default=None)

@@ -62,7 +62,7 @@ class Call:
 
 def failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> list[Call]:
     """The most telling first."""
-    failures = [(line, outcome) for line in complaints(inquiry, symptom) if (outcome := _outcome(line))]
+    failures = list(_failures(complaints(inquiry, symptom)))
     command = " ".join((*symptom.container.command, *symptom.container.args))
     is_init = symptom.status in symptom.pod.status.init_container_statuses
     waits = symptom.sign is Sign.STUCK_INIT or (is_init and not failures) or bool(failures and _WAITS.search(command))
@@ -94,6 +94,16 @@ def service_named(cluster: Cluster, host: str, own_namespace: str) -> tuple[str,
     if len(labels) <= 3 and (cluster.get(Namespace, None, labels[-1]) or cluster.all(Service, labels[-1])):
         return labels[-1], labels[-2]
     return None
+
+
+def _failures(lines: list[str]) -> Iterator[tuple[str, Outcome]]:
+    """Without those that it got over, and those about telemetry, which programs do without."""
+    for line in lines:
+        outcome = _outcome(line)
+        if outcome is None and clients.CONNECTED.search(line):
+            return
+        if outcome and (programs.FATAL.search(line) or not clients.ABOUT_TELEMETRY.search(line)):
+            yield line, outcome
 
 
 def _outcome(line: str) -> Outcome | None:

@@ -80,7 +80,11 @@ def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
             (edit, restart(symptom)),
         )
     ]
-    why = ""
+    why = (
+        ""
+        if clients.NO_PASSWORD_SENT.search(said.string)
+        else "It differs from the server's, if only by a trailing newline."
+    )
     if server and theirs and (not own or (own.name, own.key) != (theirs.name, theirs.key)):
         why = f"The server takes its own from key {theirs.key} of Secret {theirs.name}."
         if variable and _PASSWORD.search(variable.name) and server.service.namespace == symptom.pod.namespace:

@@ -116,11 +116,13 @@ def image_pull_denied(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
 def _absent_pull_secrets(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:
     pod, said = symptom.pod, registries.PULL_SECRETS_NOT_FOUND.first(reports(inquiry, symptom))
     reported = said["names"].split(", ") if said else []
+    # A dump that shows a Secret's namesake elsewhere would show it here too.
+    elsewhere = {secret.name for secret in inquiry.cluster.all(Secret) if not secret.is_manifest}
     return [
         name
         for name in dict.fromkeys((*reported, *(secret.name for secret in pod.spec.image_pull_secrets)))
-        if inquiry.lacks(Secret, pod.namespace, name)
-        or (name in reported and not inquiry.get(Secret, pod.namespace, name))
+        if inquiry.get(Secret, pod.namespace, name) is None
+        and (name in reported or name in elsewhere or inquiry.lacks(Secret, pod.namespace, name))
     ]
 
 

@@ -16,6 +16,11 @@ from kubefathom.platforms.messages import registries
 from kubefathom.results.findings import Confidence, Fix
 from kubefathom.wording import near_miss
 
+_MOVES = {
+    "k8s.gcr.io/": ("registry.k8s.io/", "k8s.gcr.io was frozen in 2023; newer tags are on registry.k8s.io."),
+    "docker.io/bitnami/": ("docker.io/bitnamilegacy/", "Bitnami moved its versioned tags to bitnamilegacy in 2025."),
+}
+
 
 @rule("image-name-invalid", Sign.IMAGE_PULL, order=EARLY)
 def image_name_invalid(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
@@ -145,6 +150,9 @@ def _other_tag(inquiry: Inquiry, symptom: ContainerSymptom, image: Image, known:
     """A sentence on the tags that did work, and the reference to go back to, if any."""
     tags = {each.tag: name for each, name in known.items() if each.location == image.location}
     previous = previous_image(inquiry.cluster, symptom)
+    for old, (new, story) in _MOVES.items():
+        if str(image).startswith(old) and not previous:
+            return story, new + str(image).removeprefix(old)
     if image.tag in tags and not image.digest:
         return "Some nodes still hold it, so the tag was deleted from the registry or never pushed.", ""
     if previous:

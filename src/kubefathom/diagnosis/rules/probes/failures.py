@@ -26,7 +26,7 @@ class Failure:
     """What the kubelet got, the most frequent first. Empty where the events are gone."""
     kills: bool
     at_first_chance: bool = False
-    """The container ran no longer than a probe that never passes would let it."""
+    """The container ran not much longer than a probe that never passes would let it."""
 
     @property
     def answer(self) -> str:
@@ -133,9 +133,9 @@ def _killer(symptom: ContainerSymptom, events: list[Event]) -> Failure | None:
             allowance(probe) + probe.period_seconds + symptom.pod.spec.termination_grace_period_seconds + _CLOCK_SLACK
         )
         seconds = ran.total_seconds() if ran is not None else None
-        if seconds is not None and seconds < earliest - 2:
+        if seconds is not None and seconds < earliest - 2 and not (killed and code in (137, 143)):
             continue
-        at_first_chance = seconds is None or seconds <= latest
+        at_first_chance = seconds is None or seconds <= 2 * latest
         signalled = code in (137, 143) or (bool(kinds) and code in (0, 2, None))
         if killed or (signalled and (kinds or (at_first_chance and seconds is not None))):
             return Failure(kind, probe, _answers(_failures(events, kind)), True, at_first_chance)

@@ -10,7 +10,7 @@ from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_cha
 from kubefathom.diagnosis.rules.probes.failures import Failure, allowance, failing_probe, port_of
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, log_command, log_lines, quoted, telling_lines
+from kubefathom.diagnosis.testimony import culprit, is_error, log_command, log_lines, quoted, telling_lines
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
@@ -34,7 +34,7 @@ def probe_kills_during_start(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
     lines, errors = log_lines(inquiry, symptom), telling_lines(inquiry, symptom)
     busy = programs.STILL_STARTING.first(lines[:5])
     unanswered = not failure.answer or kubelet.PROBE_REFUSED.search(failure.answer)
-    in_error = errors and programs.SEVERE.search(errors[0]) and not programs.MILD.search(errors[0])
+    in_error = any(map(is_error, errors))
     if not (unanswered or (busy and not in_error)):
         return None
     probe, seconds = failure.probe, allowance(failure.probe)
@@ -113,7 +113,7 @@ def probe_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     target = f" on {quoted(check.path, 60) or 'port'} {'port ' * bool(check.path)}{check.port}" if check else ""
     refused = kubelet.PROBE_REFUSED.search(failure.answer)
     answer = "nothing listens there" if refused else quoted(failure.answer, 110)
-    is_error = bool(lines and programs.SEVERE.search(lines[0]))
+    in_error = any(map(is_error, lines))
     return blame(
         inquiry,
         symptom,
@@ -132,7 +132,7 @@ def probe_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
         said=[failure.said, *lines],
         evidence=[] if failure.answer or lines else [Evidence(symptom.pod.ref, symptom.text)],
         ruled_out=failure.ruled_out,
-        confidence=Confidence.LIKELY if is_error or regression else Confidence.POSSIBLE,
+        confidence=Confidence.LIKELY if in_error or regression else Confidence.POSSIBLE,
     )
 
 

@@ -1,0 +1,122 @@
+"""Faults on a real kubelet: each is named from objects and from `describe` text, and its first fix cures it."""
+
+import pytest
+
+from tests.builders import container, deployment, resource
+
+NAMESPACE = "faults"
+BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
+SERVER = ["httpd", "-f", "-p", "8080"]
+EAGER = {"periodSeconds": 1, "failureThreshold": 2}
+
+
+def app(*script, volume=None, at=None, mount=None, beside=(), **fields):
+    command = {"command": ["sh", "-c", *script]} if script else {}
+    mounts = {"volumeMounts": [{"name": "v", "mountPath": at, **(mount or {})}]} if volume else {}
+    volumes = {"volumes": [{"name": "v", **volume}]} if volume else {}
+    return {"containers": [*beside, container(**command, **mounts, **fields)], **volumes}
+
+
+SETTINGS = {"configMap": {"name": "settings"}}
+FAULTS = {
+    "bundle": ("host-path-unusable", app(volume={"hostPath": {"path": "/run/pki/ca-certificates.crt"}}, at=BUNDLE)),
+    "typed": ("host-path-unusable", app(volume={"hostPath": {"path": "/run/state", "type": "Directory"}}, at="/s")),
+    "key": (
+        "config-key-missing",
+        app(env=[{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "RUN.SH"}}}]),
+    ),
+    "volume": ("config-object-missing", app(volume={"configMap": {"name": "setings"}}, at="/conf")),
+    "sub-path": ("sub-path-wrong", app(volume=SETTINGS, at=BUNDLE, mount={"subPath": "run"})),
+    "hidden": ("mount-hides-files", app(command=["/bin/sleep", "600"], volume=SETTINGS, at="/bin")),
+    "one-string": ("command-not-found", app(command=["sleep 600"])),
+    "mode": ("command-not-executable", app(command=["/conf/run.sh"], volume=SETTINGS, at="/conf")),
+    "root": ("run-as-non-root-refused", app(securityContext={"runAsNonRoot": True})),
+    "name": ("image-name-invalid", app(image="lab.test/BusyBox:1")),
+    "once": ("exits-cleanly-and-restarts", app("echo done")),
+    "locked": (
+        "file-system-read-only",
+        app("touch /tmp/a && sleep 600", securityContext={"readOnlyRootFilesystem": True}),
+    ),
+    "probe": (
+        "probe-wrong-port",
+        app(command=SERVER, ports=[{"containerPort": 8080}], livenessProbe={"tcpSocket": {"port": 8000}, **EAGER}),
+    ),
+    "twins": (
+        "port-already-in-use",
+        app("sleep 1; httpd -f -p 8080", beside=[container("first", command=SERVER)]),
+    ),
+}
+NEEDS_A_LOG = {"locked", "twins"}
+CURED_BY_FIX = {
+    "key": 0,
+    "volume": 0,
+    "hidden": 0,
+    "one-string": 0,
+    "mode": 0,
+    "root": 0,
+    "name": 0,
+    "locked": 0,
+    "probe": 0,
+    "bundle": -1,
+    "typed": 1,
+}
+
+
+def by_workload(findings):
+    return {ref.name: finding for finding in reversed(findings) for ref in finding.affected}
+
+
+@pytest.fixture(scope="module")
+def seen(kubelet_lab):
+    """The findings from objects and from text, each kept from a moment when its container was down."""
+    lab = kubelet_lab
+    lab.namespace(NAMESPACE)
+    lab.create(resource("ConfigMap", "settings", NAMESPACE, data={"run.sh": "#!/bin/sh\nexec sleep 600\n"}))
+    lab.create(deployment("well", NAMESPACE, terminationGracePeriodSeconds=0))
+    lab.create(
+        [deployment(name, NAMESPACE, terminationGracePeriodSeconds=1, **spec) for name, (_, spec) in FAULTS.items()]
+    )
+
+    def all_show():
+        warned = {
+            each["involvedObject"]["name"].rsplit("-", 2)[0]
+            for each in lab.list("Event", NAMESPACE)
+            if each["reason"] in ("BackOff", "Failed", "FailedMount", "Killing")
+        }
+        return warned >= set(FAULTS)
+
+    def gathered(diagnose):
+        found = {}
+        lab.wait_for(lambda: found.update(by_workload(diagnose()) | found) or set(found) >= set(FAULTS), "findings", 60)
+        return found
+
+    lab.wait_for(all_show, "every fault to show", 240)
+    return gathered(lambda: lab.diagnose("-n", NAMESPACE)), gathered(lambda: lab.diagnose_described(NAMESPACE))
+
+
+def test_objects_name_each_fault_and_spare_the_healthy_workload(seen):
+    assert {name: finding.code for name, finding in seen[0].items()} == {
+        name: code for name, (code, _) in FAULTS.items()
+    }
+
+
+def test_described_text_gives_the_same_codes(seen):
+    expected = {name: code for name, (code, _) in FAULTS.items() if name not in NEEDS_A_LOG}
+    assert {name: seen[1][name].code for name in expected} == expected
+
+
+def test_the_fixes_make_the_pods_ready(kubelet_lab, seen):
+    for name, choice in CURED_BY_FIX.items():
+        kubelet_lab.carry_out(seen[0][name].fixes[choice])
+
+    def cured():
+        sets = kubelet_lab.list("ReplicaSet", NAMESPACE)
+        return {
+            each["metadata"]["labels"]["app"]
+            for each in sets
+            if each["metadata"]["annotations"]["deployment.kubernetes.io/revision"] == "2"
+            and each["status"].get("readyReplicas")
+        }
+
+    kubelet_lab.wait_for(lambda: cured() >= set(CURED_BY_FIX), "the fixed pods", 180)
+    assert cured() == set(CURED_BY_FIX)
