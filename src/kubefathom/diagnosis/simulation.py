@@ -154,14 +154,15 @@ def _successor(
 
 
 def _with_injected(pod: Pod, symptom: PodSymptom) -> Pod:
-    """Webhooks will add their containers to the new pod as they did to the old one."""
+    """Admission will add its containers and node selectors to the new pod as it did to the old one."""
     old, written = symptom.pod.spec, template_of(symptom.subject).spec
     containers = tuple(each for each in old.containers if not written.container(each.name))
     inits = tuple(each for each in old.init_containers if not written.container(each.name))
     spec = replace(
         pod.spec, containers=pod.spec.containers + containers, init_containers=inits + pod.spec.init_containers
     )
-    return replace(pod, spec=spec)
+    selector = {key: value for key, value in old.node_selector.items() if key not in written.node_selector}
+    return replace(pod, spec=replace(spec, node_selector=selector | spec.node_selector))
 
 
 def _departures(cluster: Cluster, before: Workload | Pod, after: Workload | Pod, pod: Pod) -> list[Sequence[Pod]]:

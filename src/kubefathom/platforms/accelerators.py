@@ -32,10 +32,17 @@ def mentions_accelerator(text: str) -> bool:
     )
 
 
+def is_device_plugin(daemon_set: DaemonSet) -> bool:
+    volumes, text = daemon_set.template.spec.volumes, _name_and_images(daemon_set)
+    registers = any(volume.host_path and "device-plugins" in volume.host_path.path for volume in volumes)
+    return (registers or "device-plugin" in text) and "mps-control" not in text
+
+
 def advertises(daemon_set: DaemonSet, resource: str) -> bool:
     """Whether it looks like the device plugin for an extended resource such as `nvidia.com/gpu`."""
-    spec = daemon_set.template.spec
-    text = " ".join([daemon_set.name, *(container.image for container in spec.containers)]).lower()
-    registers = any(volume.host_path and "device-plugins" in volume.host_path.path for volume in spec.volumes)
     clues = set(_WORDS.findall(resource)) - {"com", "io", "aws", "amazon", "amazonaws", "k", "s"}
-    return (registers or "device-plugin" in text) and "mps-control" not in text and any(clue in text for clue in clues)
+    return is_device_plugin(daemon_set) and any(clue in _name_and_images(daemon_set) for clue in clues)
+
+
+def _name_and_images(daemon_set: DaemonSet) -> str:
+    return " ".join([daemon_set.name, *(each.image for each in daemon_set.template.spec.containers)]).lower()

@@ -7,6 +7,7 @@ _MONITORS = (
     "node-exporter", "node_exporter", "datadog", "cloudwatch-agent", "metricbeat", "newrelic", "falco",
     "timberio/vector", "opentelemetry-collector", "grafana/alloy", "grafana/agent", "node-problem-detector",
 )  # fmt: skip
+_AGENT_WORDS = ("agent", "exporter", "collector", "monitor", "sensor")
 _LOG_FOLDERS = ("/var/log", "/var/log/containers", "/var/log/pods", "/var/lib/docker/containers")
 _NOT_FOR_LOGS = ("kube-proxy", "aws-node")
 _PROVIDER_LABELS = ("addonmanager.kubernetes.io/mode", "kubernetes.azure.com/managedby", "addon.kops.k8s.io/name")
@@ -21,6 +22,11 @@ def ships_logs(daemon_set: DaemonSet) -> bool:
 def watches_every_node(daemon_set: DaemonSet) -> bool:
     """A log shipper or a monitoring agent: a node without it is a blind spot."""
     return ships_logs(daemon_set) or _is_one_of(daemon_set, _MONITORS)
+
+
+def may_be_an_agent(daemon_set: DaemonSet) -> bool:
+    """Also by no more than a word in its name."""
+    return watches_every_node(daemon_set) or any(word in daemon_set.name for word in _AGENT_WORDS)
 
 
 def is_provider_managed(daemon_set: DaemonSet) -> bool:

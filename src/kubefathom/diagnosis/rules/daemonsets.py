@@ -22,9 +22,9 @@ from kubefathom.diagnosis.sentences import fitted
 from kubefathom.placement.blockers import LabelBlocker, TaintBlocker
 from kubefathom.placement.daemons import daemon_blockers
 from kubefathom.placement.templates import pod_from
-from kubefathom.platforms.accelerators import mentions_accelerator
+from kubefathom.platforms.accelerators import is_device_plugin, mentions_accelerator
 from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node
-from kubefathom.platforms.node_agents import is_provider_managed, watches_every_node
+from kubefathom.platforms.node_agents import is_provider_managed, may_be_an_agent, ships_logs, watches_every_node
 from kubefathom.results.findings import Evidence, Severity, Step
 from kubefathom.wording import counted
 
@@ -73,11 +73,12 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
         counted_by_server = not daemon_set.is_manifest and daemon_set.knows("status.desiredNumberScheduled")
         if daemon_set.terminating or (not named and (daemon_set.controller or is_provider_managed(daemon_set))):
             continue
-        if daemon_set.desired >= len(machines) or not (
-            named or not daemon_set.desired or watches_every_node(daemon_set)
-        ):
+        if daemon_set.desired >= len(machines) or not (named or not daemon_set.desired or may_be_an_agent(daemon_set)):
             continue
         case = _case(inquiry, daemon_set)
+        if not daemon_set.desired and (cause := _selects_only_fargate(case, daemon_set)):
+            yield cause
+            continue
         groups = _skipped(case, daemon_set)
         skipped = sum(len(group.nodes) for group in groups)
         if skipped == len(machines) or (counted_by_server and not daemon_set.desired):
@@ -89,6 +90,15 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
             if severity and (cause := _cause(case, daemon_set, group)):
                 symptom = f"no pod on {skipped:,} of {counted(len(machines), 'node')}"
                 yield replace(cause, severity=severity, symptom=symptom, affected=[daemon_set.ref])
+
+
+def _selects_only_fargate(case: Case, daemon_set: DaemonSet) -> Cause | None:
+    selected = filter(None, map(case.cluster.node, case.selected))
+    cause = case.narrowing and all(map(is_fargate_node, selected)) and daemonset_on_fargate(case.inquiry, daemon_set)
+    if not cause:
+        return None
+    summary = fitted(cause.summary, f"Its {case.narrowing} selects no other node.")
+    return replace(cause, summary=summary, symptom="no pods", affected=[daemon_set.ref])
 
 
 def _case(inquiry: Inquiry, daemon_set: DaemonSet) -> Case:
@@ -132,13 +142,19 @@ def _cause(case: Case, daemon_set: DaemonSet, group: Group) -> Cause | None:
         cause,
         code="daemonset-skips-node",
         subject=daemon_set.ref,
-        summary=fitted(cause.summary, f"So the DaemonSet creates no pod for {there}."),
+        summary=fitted(cause.summary, f"So the DaemonSet creates no pod for {there}{_consequence(daemon_set)}."),
         evidence=[*cause.evidence, Evidence(daemon_set.ref, f"wants {counted(daemon_set.desired, 'pod')}")],
         fixes=[
             replace_fields(fix, summary=f"For {daemon_set.ref}, {fix.summary[:1].lower()}{fix.summary[1:]}")
             for fix in search.fixes
         ],
     )
+
+
+def _consequence(daemon_set: DaemonSet) -> str:
+    if is_device_plugin(daemon_set):
+        return ", and without this device plugin no GPU or other device is advertised there"
+    return ", and no logs are shipped from there" if ships_logs(daemon_set) else ""
 
 
 def _severity_of_none(daemon_set: DaemonSet, nearest: Group, named: bool) -> Severity | None:
@@ -148,7 +164,9 @@ def _severity_of_none(daemon_set: DaemonSet, nearest: Group, named: bool) -> Sev
         return Severity.ERROR if all(_is_lasting(each) for each in nearest.obstacles) else None
     if any(map(_is_deliberate, labels)) or is_provider_managed(daemon_set):
         return Severity.INFO if named else None
-    return Severity.WARNING if named or watches_every_node(daemon_set) else Severity.INFO
+    # A key that nodes do have suggests a pool that is empty for now.
+    unheard_of = not any(each.wanted.key in node.labels for each in labels for node in nearest.nodes)
+    return Severity.WARNING if (named and unheard_of) or watches_every_node(daemon_set) else Severity.INFO
 
 
 def _severity_of_gap(case: Case, daemon_set: DaemonSet, group: Group, named: bool) -> Severity | None:
@@ -160,12 +178,14 @@ def _severity_of_gap(case: Case, daemon_set: DaemonSet, group: Group, named: boo
         return Severity.WARNING
     images = {container.image.partition(":")[0] for container in daemon_set.template.spec.containers}
     neighbours = [pod for node in group.nodes if not node.is_control_plane for pod in case.cluster.pods_on(node.name)]
-    covered = any(each.image.partition(":")[0] in images for pod in neighbours for each in pod.spec.containers)
-    if watches_every_node(daemon_set) and not deliberate and not covered:
+    covered = any(
+        each.image.partition(":")[0] in images for pod in neighbours if pod.is_daemon for each in pod.spec.containers
+    )
+    if may_be_an_agent(daemon_set) and not deliberate and not covered:
         workers = [node for node in group.nodes if not node.is_control_plane]
         busy = any(not pod.is_daemon and not pod.is_static for pod in neighbours)
         if workers and (busy or (not case.inquiry.sees(Pod) and named)):
-            return Severity.WARNING
+            return Severity.WARNING if watches_every_node(daemon_set) else Severity.INFO
     return Severity.INFO if named else None
 
 

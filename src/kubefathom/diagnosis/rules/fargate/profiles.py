@@ -21,7 +21,9 @@ from kubefathom.platforms.messages.fargate import PROFILE_UNMATCHED
 from kubefathom.platforms.messages.scheduler import TAINT
 from kubefathom.results.commands import shell
 from kubefathom.results.findings import Confidence, Evidence, Fix
-from kubefathom.wording import listed, near_miss
+from kubefathom.wording import clipped, listed, near_miss
+
+_BOOKKEEPING = ("version", "chart", "managed-by", "heritage")
 
 
 @rule("fargate-opted-out", Sign.UNSCHEDULED, order=FIRST)
@@ -54,6 +56,7 @@ def fargate_opted_out(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         summary=f"The pods of {symptom.subject.ref} carry the annotation {COMPUTE_TYPE}: ec2, which keeps them off "
         "Fargate even where a profile selects them. They go to the default scheduler, and the cluster has no EC2 "
         "nodes for them.",
+        confidence=Confidence.CONFIRMED if witnesses or cluster.all(Node) else Confidence.LIKELY,
         evidence=[
             Evidence(pod.ref, f"is annotated {COMPUTE_TYPE}: ec2"),
             *(Evidence(other.ref, "runs on Fargate in the same namespace") for other in witnesses[:1]),
@@ -61,7 +64,7 @@ def fargate_opted_out(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         ],
         fixes=[
             Fix(f"Remove the annotation {COMPUTE_TYPE}" + (" from the pod template." if still_set else "."), steps),
-            add_node_group("and leave these pods to it"),
+            add_node_group("for these pods, or get the nodes of an existing one to join"),
         ],
         ruled_out=[TOLERATION_IS_USELESS],
     )
@@ -88,7 +91,7 @@ def fargate_pod_older_than_profile(inquiry: Inquiry, symptom: PodSymptom) -> Cau
         profile, proof = selector.profile, Evidence(selector.source, f"profile {selector.profile} selects the pod now")
     elif selectors or not neighbours or any(_is_older(other, pod) for other in ([twin] if twin else neighbours)):
         return None
-    elif twin or not _profile_labels_lacking(cluster, pod, neighbours):
+    elif twin or not _about_fargate(_labels_lacking(pod, neighbours)):
         witness = twin or neighbours[0]
         profile = witness.labels.get(PROFILE_LABEL, "")
         proof = Evidence(witness.ref, "was created later in the same namespace, and went to Fargate")
@@ -145,7 +148,7 @@ def fargate_no_profile(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     elif selectors:
         why = _uncovered(pod.namespace, selectors)
     elif neighbours:
-        labels = _profile_labels_lacking(cluster, pod, neighbours)
+        labels = _likely_profile_labels(cluster, pod, neighbours)
         why = _compared_with(neighbours, pod, labels)
         evidence.append(
             Evidence(neighbours[0].ref, f"went to Fargate with {format_selector(_own_labels(neighbours[0]))}")
@@ -204,16 +207,24 @@ def _own_labels(pod: Pod) -> dict[str, str]:
     return {key: value for key, value in pod.labels.items() if key != PROFILE_LABEL and key not in PER_POD_LABELS}
 
 
-def _profile_labels_lacking(cluster: Cluster, pod: Pod, neighbours: Sequence[Pod]) -> dict[str, str]:
-    """Labels that every Fargate pod of the namespace has and this one lacks, but for those that only name an app."""
-    shared = set.intersection(*(set(_own_labels(other).items()) for other in neighbours)) - set(pod.labels.items())
-    owners = {workload_of(cluster, other) for other in neighbours}
-    telling = {key: value for key, value in sorted(shared) if "fargate" in f"{key}={value}".lower()}
-    return telling or {
+def _labels_lacking(pod: Pod, neighbours: Sequence[Pod]) -> dict[str, str]:
+    """Labels that all of these Fargate pods have and this one lacks."""
+    shared = set.intersection(*(set(_own_labels(other).items()) for other in neighbours))
+    return dict(sorted(shared - set(pod.labels.items())))
+
+
+def _about_fargate(labels: dict[str, str]) -> dict[str, str]:
+    return {key: value for key, value in labels.items() if "fargate" in f"{key}={value}".lower()}
+
+
+def _likely_profile_labels(cluster: Cluster, pod: Pod, neighbours: Sequence[Pod]) -> dict[str, str]:
+    """Those of the lacking labels that do more than name an app or its version."""
+    lacking = _labels_lacking(pod, neighbours)
+    owners = {workload_of(cluster, other) for other in neighbours} - {workload_of(cluster, pod)}
+    return _about_fargate(lacking) or {
         key: value
-        for key, value in sorted(shared)
-        if not key.startswith(("app.kubernetes.io/", "helm.sh/"))
-        and (len(owners) > 1 or not any(value in owner.name for owner in owners))
+        for key, value in lacking.items()
+        if key.rpartition("/")[2] not in _BOOKKEEPING and not any(value in owner.name for owner in owners)
     }
 
 
@@ -222,7 +233,8 @@ def _compared_with(neighbours: Sequence[Pod], pod: Pod, labels: dict[str, str]) 
     named = f"profile {profile}" if profile else "a profile"
     if labels:
         return f"the pods that {named} took there all have the label {format_selector(labels)}, {_instead(pod, labels)}"
-    return f"{named} took {neighbours[0].ref} there, so its selector must ask for labels that these pods lack"
+    theirs = clipped(format_selector(_labels_lacking(pod, neighbours[:1])), 90)
+    return f"{named} took pods there with {theirs or 'the same labels'}, so it must ask for labels that these pods lack"
 
 
 def _instead(pod: Pod, wanted: dict[str, str]) -> str:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from kubefathom.cluster.model import Node
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.scheduling.companions import NoCompanion
 from kubefathom.diagnosis.rules.scheduling.devices import not_offered
 from kubefathom.diagnosis.rules.scheduling.labels import unmet_labels
-from kubefathom.diagnosis.rules.scheduling.neighbours import NoCompanion, PortTaken, Repelled
+from kubefathom.diagnosis.rules.scheduling.neighbours import PortTaken, Repelled
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, Obstacle
-from kubefathom.diagnosis.rules.scheduling.room import NoSlot, Short, daemon_share
+from kubefathom.diagnosis.rules.scheduling.pod_limit import NoSlot
+from kubefathom.diagnosis.rules.scheduling.room import Short, daemon_share
 from kubefathom.diagnosis.rules.scheduling.search import Group, nearest_first
 from kubefathom.diagnosis.rules.scheduling.skew import Skewed
 from kubefathom.diagnosis.rules.scheduling.taints import taint_obstacles

@@ -13,9 +13,11 @@ from kubefathom.cluster.model import (
     REQUIRED,
     ZONE_LABEL,
     Document,
+    Namespace,
     Node,
     Requirement,
 )
+from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.selectors import format_requirements, satisfies
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch
@@ -29,6 +31,7 @@ from kubefathom.diagnosis.rules.scheduling.obstacles import (
     agreeing,
     named,
 )
+from kubefathom.diagnosis.sentences import fitted
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Evidence
 from kubefathom.wording import listed, near_miss
@@ -41,6 +44,7 @@ _SYNONYMS = (
     {"agentpool", "kubernetes.azure.com/agentpool"},
 )
 _OTHER_SPELLINGS = {"x86_64": "amd64", "x86-64": "amd64", "x64": "amd64", "aarch64": "arm64"}
+_NAMESPACE_SELECTOR = "scheduler.alpha.kubernetes.io/node-selector"
 _UNTELLING_VALUES = ("", "true", "false", "yes", "no", "enabled", "default", "linux")
 _PLATFORM_KEYS = (ARCH_LABEL, OS_LABEL, FORMER_LABELS[ARCH_LABEL], FORMER_LABELS[OS_LABEL])
 
@@ -75,6 +79,10 @@ class LabelUnmet(Obstacle):
         if meant or (self.distance >= Distance.ELSEWHERE and not case.pod.is_daemon):
             return
         key, node = self.wanted.key, nodes[0]
+        if self.wanted.operator == "In" and key in node.labels and not deliberate:
+            held = Requirement(key, "In", (node.labels[key],))
+            summary = f"change the {self.written} to {format_requirements([held])}"
+            yield Change(summary, Cost.CONCESSION - 1, lambda template: self._rewrite(template, held))
         if self.wanted.operator in ("In", "Exists") and key not in node.labels and not _is_set_by_kubelet(key):
             label = {key: next(iter(self.wanted.values), "")}
             step = patch(
@@ -159,7 +167,19 @@ def node_selector_unmet(case: Case, unmet: LabelUnmet, nodes: Sequence[Node]) ->
         Evidence(node.ref, f"has {shown}={node.labels[shown]}" if shown in node.labels else f"has no label {shown}")
         for node in nodes[:2]
     ]
-    return Cause(subject=case.subject.ref, summary=summary, evidence=evidence)
+    return Cause(subject=case.subject.ref, summary=fitted(summary, _added_by(case, unmet)), evidence=evidence)
+
+
+def _added_by(case: Case, unmet: LabelUnmet) -> str:
+    """A sentence on who wrote a nodeSelector entry that the pod has and its template does not."""
+    key, pod = unmet.wanted.key, case.pod
+    if unmet.term is not None or key in template_of(case.subject).spec.node_selector:
+        return ""
+    namespace = case.inquiry.get(Namespace, None, pod.namespace)
+    if namespace and key in namespace.annotations.get(_NAMESPACE_SELECTOR, ""):
+        return f"The annotation {_NAMESPACE_SELECTOR} of namespace {pod.namespace} adds it to every pod."
+    source = f"RuntimeClass {pod.spec.runtime_class_name}" if pod.spec.runtime_class_name else "a webhook"
+    return f"It is not in the current template: it comes from {source} or an earlier revision."
 
 
 def _judged(case: Case, wanted: Requirement, term: int | None, node: Node) -> LabelUnmet:
@@ -170,6 +190,8 @@ def _judged(case: Case, wanted: Requirement, term: int | None, node: Node) -> La
     meant = next((each for each in case.corrections[wanted] if satisfies(each, node.labels)), None)
     if meant:
         return LabelUnmet(Distance.SLIP, wanted, term, meant)
+    if case.corrections[wanted]:
+        return LabelUnmet(Distance.ELSEWHERE, wanted, term)
     # Of two wishes that no node meets together, the one that any node could meet is the lesser.
     return LabelUnmet(Distance.UNMET_WISH + (wanted.key in _PLATFORM_KEYS), wanted, term)
 
@@ -191,6 +213,8 @@ def corrections(cluster: Cluster, wanted: Requirement) -> Iterator[Requirement]:
             yield Requirement(key, wanted.operator, wanted.values)
         elif key in synonyms:
             yield from _respelled(wanted, key, known.get(key, set()))
+    roles = (f"node-role.kubernetes.io/{value}" for value in wanted.values if wanted.key == "kubernetes.io/role")
+    yield from (Requirement(key, "In", (min(known[key]),)) for key in roles if key in known)
     telling = {value for value in wanted.values if value.lower() not in _UNTELLING_VALUES}
     for key in sorted(known, key=lambda key: (key.startswith(("alpha.", "beta.", "failure-domain.")), key)):
         if known[key] & telling:
@@ -202,7 +226,10 @@ def _respelled(wanted: Requirement, key: str, offered: set[str]) -> Iterator[Req
     exact = key in _PLATFORM_KEYS or key.endswith(("/zone", "/instance-type", "/hostname"))
     for value in wanted.values:
         synonym = _OTHER_SPELLINGS.get(value.lower())
-        if meant := synonym if synonym in offered else near_miss(value, offered, 1 if exact else 0.75):
+        # One wrong letter weighs much in a short word.
+        alike = {each for each in offered if each[:1] == value[:1] and len(each) == len(value) and each.isalpha()}
+        close = near_miss(value, offered, 1) if exact else near_miss(value, offered) or near_miss(value, alike, 0.65)
+        if meant := synonym if synonym in offered else close:
             yield Requirement(key, "In", tuple(meant if each == value else each for each in wanted.values))
     if key.startswith("node-role.kubernetes.io/") and len(offered) == 1 and wanted.values:
         yield Requirement(key, "In", tuple(offered))

@@ -61,7 +61,8 @@ class Change:
     """Steps on anything but the pod template."""
     risk: Risk = Risk.SAFE
     is_advice: bool = False
-    """Only a person can do it, so it is offered alone and unchecked."""
+    """Only a person can do or judge it, so a fix that has it is not simulated."""
+    afterwards: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,11 +16,12 @@ from kubefathom.diagnosis.revisions import regression_of
 from kubefathom.diagnosis.rules.autoscaler import scale_up_note, why_no_node_came
 from kubefathom.diagnosis.rules.scheduling import hearsay, rollouts
 from kubefathom.diagnosis.rules.scheduling.accounts import account_of, briefly, the_others
+from kubefathom.diagnosis.rules.scheduling.companions import NoCompanion
 from kubefathom.diagnosis.rules.scheduling.gathering import Fixed, groups_of
 from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet
-from kubefathom.diagnosis.rules.scheduling.neighbours import NoCompanion, PortTaken, Repelled
+from kubefathom.diagnosis.rules.scheduling.neighbours import PortTaken, Repelled
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, named
-from kubefathom.diagnosis.rules.scheduling.search import MOST_TRIALS, Group, Search
+from kubefathom.diagnosis.rules.scheduling.search import Group, Search
 from kubefathom.diagnosis.rules.scheduling.skew import Skewed
 from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.sentences import fitted
@@ -213,7 +214,7 @@ def _as_decoy(group: Group) -> str:
 def _search_notes(search: Search, symptom: PodSymptom) -> Sequence[Evidence]:
     if not search.gave_up or search.has_simulated_fix:
         return ()
-    tried = counted(MOST_TRIALS - search.trials_left, "combination")
+    tried = counted(search.trials, "combination")
     return [
         Evidence(symptom.subject.ref, f"the search for a fix gave up after {tried} of changes; one may still exist")
     ]

@@ -1,10 +1,10 @@
-"""Nodes that are too small, too full, or out of pod slots."""
+"""Nodes that are too small or too full."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kubefathom.cluster.model import DaemonSet, Node, Pod
+from kubefathom.cluster.model import Node, Pod
 from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.cluster.requests import pod_requests
@@ -24,12 +24,10 @@ from kubefathom.diagnosis.rules.scheduling.requests import (
 )
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.placement.blockers import ResourceBlocker
-from kubefathom.platforms.distribution import distribution_of
-from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Risk
-from kubefathom.wording import capitalised, counted, listed
+from kubefathom.wording import capitalised, listed
 
-_KUBELET_DEFAULT_MAX_PODS = 110
 _NOT_USAGE = "Low actual usage: the scheduler adds up requests and never looks at what pods use."
 
 
@@ -71,7 +69,7 @@ class Short(Obstacle):
                 setting(resource, new),
             )
         if case.pod.is_daemon and not self.too_small:
-            yield _outrank()
+            yield outrank()
         size = f"{format_amount(resource, wanted)} {resource}"
         advice = (
             f"add a larger node, with at least {size} allocatable" if self.too_small else f"add a node with {size} free"
@@ -96,37 +94,6 @@ class Short(Obstacle):
             if blocker.resource == self.resource
         ]
         return dict(sorted(found, key=lambda pair: -(pair[1].allocatable if self.too_small else pair[1].free)))
-
-
-@dataclass(frozen=True)
-class NoSlot(Obstacle):
-    yields_to_departure = True
-
-    def brief(self) -> str:
-        return "at the limit of pods"
-
-    def explain(self, case: Case, nodes: Sequence[Node]) -> Cause | None:
-        return node_pod_limit_reached(case, nodes)
-
-    def changes(self, case: Case, nodes: Sequence[Node]) -> Iterator[Change]:
-        if case.pod.is_daemon:
-            yield _outrank()
-        else:
-            yield Change("add a node, or move to a larger instance type", Cost.CAPACITY, is_advice=True)
-        if not is_limited_by_addresses(case, nodes[0]):
-            yield Change("raise maxPods in the kubelet's configuration", Cost.CAPACITY + 1, is_advice=True)
-            return
-        command = kubectl("kube-system", "set", "env", "daemonset/aws-node", "ENABLE_PREFIX_DELEGATION=true")
-        steps = (
-            manual("It needs Nitro instances, and free /28 blocks in the subnet.", command),
-            manual("Replace the nodes with ones that have a higher max-pods, which a node reads only when it boots."),
-        )
-        summary = "turn on prefix delegation in the VPC CNI and raise max-pods"
-        yield Change(summary, Cost.CAPACITY + 1, steps=steps, risk=Risk.DISRUPTIVE, is_advice=True)
-
-    @property
-    def wants_capacity(self) -> bool:
-        return True
 
 
 @rule("init-request-too-large")
@@ -228,43 +195,6 @@ def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
     )
 
 
-@rule("node-pod-limit-reached")
-def node_pod_limit_reached(case: Case, nodes: Sequence[Node]) -> Cause | None:
-    """The nodes run as many pods as they may, whatever CPU and memory is free.
-
-    The kubelet's max-pods caps the count, DaemonSet pods included. With the AWS VPC CNI every pod takes an address of
-    one of the instance's network interfaces, so small types get a low cap: 17 on a t3.medium, 4 on a t3.micro.
-
-    Add nodes or use a larger type. On AWS, prefix delegation with a higher max-pods lifts the cap on new nodes.
-    """
-    node = nodes[0]
-    limits = sorted({amount("pods", each.status.allocatable.get("pods")) for each in nodes})
-    kinds = listed(sorted({each.instance_type for each in nodes} - {""}), 2)
-    why = "the kubelet's max-pods"
-    if is_limited_by_addresses(case, node):
-        why = f"max-pods, set by the ENI and IP address limits of {kinds or 'the instance type'} under the VPC CNI"
-    return Cause(
-        subject=case.subject.ref,
-        summary=f"{capitalised(case.these(nodes))} {agreeing(nodes, 'is at its', 'are at their')} limit of "
-        f"{listed(limits, last='or')} pods ({why}), so {case.subject.ref} gets no slot.",
-        evidence=[
-            Evidence(
-                each.ref,
-                f"runs {counted(len(pods), 'pod')}, {sum(pod.is_daemon for pod in pods)} of them for DaemonSets",
-            )
-            for each in nodes[:3]
-            for pods in [case.cluster.pods_on(each.name)]
-        ],
-        ruled_out=["Lowering CPU or memory requests: the limit counts pods."],
-    )
-
-
-def is_limited_by_addresses(case: Case, node: Node) -> bool:
-    cluster = case.cluster
-    uses_vpc_cni = cluster.get(DaemonSet, "kube-system", "aws-node") or distribution_of(cluster).platform == "eks"
-    return bool(uses_vpc_cni) and amount("pods", node.status.allocatable.get("pods")) != _KUBELET_DEFAULT_MAX_PODS
-
-
 def daemon_share(case: Case, node: Node, resource: str) -> int:
     """What every node of its sort loses to per-node pods."""
     return sum(_request(pod, resource) for pod in case.cluster.pods_on(node.name) if pod.is_daemon or pod.is_static)
@@ -297,7 +227,7 @@ def _share(resource: str, room: Sequence[int], pods: int) -> int:
     return rounded_down(resource, low)
 
 
-def _outrank() -> Change:
+def outrank() -> Change:
     edit = {"priorityClassName": "system-node-critical"}
     step = manual("Add this to the pod template's spec. The scheduler then evicts other pods to make room.", body=edit)
     return Change(

@@ -49,7 +49,7 @@ class Search:
     trial: Trial
     enabler: Change | None = None
     """A change that may let another take effect, such as letting an old pod stop."""
-    trials_left: int = MOST_TRIALS
+    trials: int = 0
     gave_up: bool = False
     _found: dict[str, tuple[int, Fix]] = field(default_factory=dict)
 
@@ -85,10 +85,10 @@ class Search:
         """Keep the changes as a fix, unless the pod would surely still have no node."""
         variants = [changes, (self.enabler, *changes)] if self.enabler and _edits_template(changes) else [changes]
         for variant in variants:
-            if self.trials_left <= 0:
+            if self.trials >= MOST_TRIALS:
                 self.gave_up = True
                 return False
-            self.trials_left -= 1
+            self.trials += 1
             if (answer := self.trial(self._steps_in_effect(variant))) is not False:
                 self.offer(variant, handicap, simulated=bool(answer))
                 return True
@@ -98,6 +98,7 @@ class Search:
         steps = [step for change in changes for step in change.steps]
         if _edits_template(changes):
             steps += patch_template(self.case.subject, lambda template: _edit(changes, template), stuck=self.case.stuck)
+        steps += [step for change in changes for step in change.afterwards]
         summary = capitalised(listed(dict.fromkeys(change.summary for change in changes), 8)) + "."
         risk = max((change.risk for change in changes), key=list(Risk).index)
         fix = Fix(summary, tuple(steps), risk, "simulated" if simulated else "unchecked")

@@ -122,8 +122,8 @@ def spread_constraint_blocks(case: Case, skewed: Skewed, nodes: Sequence[Node]) 
         tainted = any(isinstance(found, TaintBlocker) for found in hindrances)
         why = listed(dict.fromkeys(map(_brief, hindrances)), 2) or "another spread constraint forbids it"
         summary = fitted(
-            f"{constrained} counts {noun} {blocker.minimum_domain}, with {counted(blocker.minimum, 'pod')}, as the minimum, "
-            f"so another pod anywhere else would exceed the skew. But the pod cannot go there: {why}.",
+            f"{constrained} counts {noun} {blocker.minimum_domain}, with {counted(blocker.minimum, 'pod')}, as the "
+            f"minimum, so another pod anywhere else would exceed the skew. But the pod cannot go there: {why}.",
             "nodeTaintsPolicy defaults to Ignore, so such nodes still count." if tainted else "",
             "Its selector also counts pods of other revisions or workloads." if _counts_others(case, blocker) else "",
         )

@@ -134,9 +134,12 @@ def scheduler_not_running(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None
                 return root.through(*evidence, lead=lead)
     if not lapsed and (symptom.quiet or not pod.knows("spec.schedulerName") or _placed_since(cluster, pod)):
         return None
+    absent = not schedulers and any(found.name.startswith("kube-apiserver") for found in cluster.all(Pod, _SYSTEM))
+    # While the scheduler waits for a volume to be made, it too leaves the pod without a condition.
+    if pod.claim_names and not (lapsed or absent):
+        return None
     if lease and idle and lapsed:
         evidence.append(Evidence(lease.ref, f"was last renewed {duration(idle)} ago"))
-    absent = not schedulers and any(found.name.startswith("kube-apiserver") for found in cluster.all(Pod, _SYSTEM))
     return Cause(
         subject=Lease.ref_to(_SYSTEM, "kube-scheduler"),
         summary=fitted(

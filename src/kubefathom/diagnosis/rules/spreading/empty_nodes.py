@@ -81,6 +81,8 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
     node = next((each for each in empty if inquiry.focus.names(each.ref)), empty[0])
     older = [pod for pod in imbalance.pods if _predates(pod, node)]
     came_later = len(older) * 2 > len(imbalance.pods)
+    if not came_later and (tenants(cluster, node) or not _is_stark(cluster, imbalance)):
+        return None
     # Pods that were not read may be what fills the node, unless it came after those that were.
     if not inquiry.sees(Pod) and not came_later and not _seems_whole(cluster, node):
         return None
@@ -91,6 +93,7 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
         return None
     replicated = sum(len(by_owner[owner]) // 2 for owner in movable if not is_single(cluster, owner))
     needs_singles = replicated < len(imbalance.pods) // (len(busy) + len(empty)) // 2 or not replicated
+    sure = Confidence.CONFIRMED if cluster.lists(Pod) else Confidence.LIKELY
     own, age = len(tenants(cluster, node)), cluster.age(node.metadata.creation_timestamp)
     holds = (
         f"only {counted(own, 'workload pod')}"
@@ -105,12 +108,12 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
         summary=fitted(
             f"Node {node.name} runs {holds}, while {counted(len(busy), 'comparable node')} "
             f"{'runs' if len(busy) == 1 else 'run'} {len(imbalance.pods):,} workload pods. "
-            f"{'It joined or came back after they were placed' if came_later else 'Nothing keeps them off it'}. "
+            f"{'It joined or came back after they were placed' if came_later else 'Nothing keeps them off it now'}. "
             f"{NEVER_MOVES}",
             "Only new pods will land there.",
         ),
         severity=Severity.WARNING,
-        confidence=Confidence.CONFIRMED if came_later and cluster.lists(Pod) else Confidence.LIKELY,
+        confidence=sure if came_later else Confidence.POSSIBLE,
         affected=[*(each.ref for each in empty), *(owner.ref for owner in movable)],
         evidence=[
             Evidence(node.ref, "is Ready and open to these pods" + (f", and is {duration(age)} old" if age else "")),
@@ -185,6 +188,11 @@ def _requested_share(cluster: Cluster, nodes: Sequence[Node]) -> float:
         for resource in ("cpu", "memory")
         for total in [sum(amount(resource, node.status.allocatable.get(resource)) for node in nodes)]
     )
+
+
+def _is_stark(cluster: Cluster, imbalance: Imbalance) -> bool:
+    crowded = len(imbalance.pods) >= 1.5 * _BUSY_PODS * len(imbalance.busy)
+    return crowded or _requested_share(cluster, imbalance.busy) >= _BUSY_SHARE
 
 
 def _predates(pod: Pod, node: Node) -> bool:

@@ -8,8 +8,9 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.spreading.empty_nodes import imbalances, node_stays_empty, node_turns_pods_away
+from kubefathom.diagnosis.rules.spreading.ineffective import spread_has_one_domain, spread_rule_ineffective
 from kubefathom.diagnosis.rules.spreading.movement import LONG_RUNNING, tenants
-from kubefathom.diagnosis.rules.spreading.piles import replicas_piled, spread_rule_ineffective
+from kubefathom.diagnosis.rules.spreading.piles import replicas_piled
 
 _MOST_CLOSED_NODES = 3
 
@@ -34,7 +35,10 @@ def uneven_placement(inquiry: Inquiry) -> Iterator[Cause]:
     explained = {ref for cause in (*faulty, *empty) for ref in cause.affected}
     yield from (*faulty, *empty)
     for workload, pods in placed.items():
-        if workload.ref not in explained and (cause := replicas_piled(inquiry, workload, pods)):
+        if workload.ref in explained:
+            continue
+        confined = spread_has_one_domain(inquiry, workload, pods) if focus.names(workload.ref) else None
+        if cause := confined or replicas_piled(inquiry, workload, pods):
             yield cause
     idle = [node for node in focus.all(Node) if node.ref not in explained and not tenants(cluster, node)]
     for node in idle[:_MOST_CLOSED_NODES] if focus.is_narrow else ():

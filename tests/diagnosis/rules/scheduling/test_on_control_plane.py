@@ -1,0 +1,211 @@
+"""Every kind of simulated fix, applied to a real API server, must get the pod past the real scheduler.
+
+Each fault has a namespace and nodes of its own, which its pods select by the label `lab`.
+"""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from kubefathom.cluster.model import REQUIRED, ZONE_LABEL
+from tests.builders import container, daemon_set, deployment, node, pod, resource, workload
+from tests.diagnosis.rules.scheduling.situations import node_affinity, pod_term, spread
+from tests.lab.stand_in import stand_in_kubelets
+
+WEB = {"app": "web"}
+BOTH = ("Deployment", "StatefulSet")
+ON_PORT_80 = [container(ports=[{"containerPort": 80, "hostPort": 80}])]
+RESERVED = {"taints": ["team=batch:NoSchedule"]}
+
+
+@dataclass
+class Fault:
+    code: str
+    fix: str
+    spec: dict
+    nodes: list = field(default_factory=lambda: [{}])
+    replicas: int = 1
+    running: int = 0
+    neighbour: dict | None = None
+    """A pod on the first node."""
+    rolls_out: bool = False
+    kinds: tuple = BOTH
+    described: bool = False
+    """`kubectl describe` shows enough for the same code."""
+
+
+FAULTS = {
+    "toleration-wrong": Fault(
+        "taint-not-tolerated", "Correct the toleration", {"tolerations": [{"key": "team", "value": "bacth"}]}, [RESERVED],
+        described=True,
+    ),
+    "toleration-missing": Fault("taint-not-tolerated", "Add a toleration", {}, [RESERVED]),
+    "taint-removed": Fault("taint-not-tolerated", "Remove the taint", {}, [RESERVED]),
+    "selector-wrong": Fault(
+        "node-selector-unmet", "Change the nodeSelector", {"nodeSelector": {"disk": "SSD"}}, [{"labels": {"disk": "ssd"}}],
+        described=True,
+    ),
+    "selector-removed": Fault("node-selector-unmet", "Remove the nodeSelector rack", {"nodeSelector": {"rack": "7"}}),
+    "node-labelled": Fault("node-selector-unmet", "Label node", {"nodeSelector": {"shelf": "9"}}),
+    "affinity-renamed": Fault(
+        "node-selector-unmet", "Change the required node affinity",
+        {"affinity": node_affinity("failure-domain.beta.kubernetes.io/zone", "In", "z1")}, [{"zone": "z1"}],
+    ),
+    "cordon": Fault("node-cordoned", "Uncordon", {}, [{"unschedulable": True}], described=True),
+    "request": Fault("request-exceeds-every-node", "Lower the memory", {"memory": "20Gi"}, described=True),
+    "unit": Fault("request-exceeds-every-node", "Correct the cpu", {"cpu": "500"}),
+    "full": Fault("nodes-full", "Lower the cpu", {"cpu": "2"}, neighbour={"cpu": "2500m"}, described=True),
+    "init": Fault("init-request-too-large", "Lower the cpu", {"cpu": "1", "initContainers": [container("init", cpu="6")]}),
+    "resource-name": Fault(
+        "resource-not-offered", "Request lab.test/dongle", {"containers": [container(limits={"lab.test/dongles": "1"})]},
+        [{"extra": {"lab.test/dongle": "1"}}],
+    ),
+    "host-port": Fault(
+        "host-port-taken", "Remove hostPort", {"containers": ON_PORT_80}, neighbour={"containers": ON_PORT_80},
+        described=True,
+    ),
+    "spread-taints": Fault(
+        "spread-constraint-blocks", "nodeTaintsPolicy", {"topologySpreadConstraints": spread(WEB)}, [{}, RESERVED], 2, 1,
+    ),
+    "spread-softened": Fault(
+        "spread-constraint-blocks", "ScheduleAnyway", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}], 2, 1,
+    ),
+    "spread-domains": Fault(
+        "spread-constraint-blocks", "Lower minDomains", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}], 2, 1,
+    ),
+    "spread-key": Fault(
+        "spread-key-missing", f"topologyKey to {ZONE_LABEL}", {"topologySpreadConstraints": spread(WEB, "zone")},
+        [{"zone": "z1"}],
+    ),
+    "anti-affinity": Fault(
+        "anti-affinity-unmet", "preferred", {"affinity": pod_term("podAntiAffinity", {"role": "db"})},
+        neighbour={"labels": {"role": "db"}},
+    ),
+    "own-anti-affinity": Fault(
+        "anti-affinity-unmet", "preferred", {"affinity": pod_term("podAntiAffinity", WEB)}, [{}, {}], 3, 2,
+        kinds=("Deployment",),
+    ),
+    "pod-affinity": Fault(
+        "pod-affinity-unmet", "select role=cache-main", {"affinity": pod_term("podAffinity", {"role": "cache"})},
+        neighbour={"labels": {"role": "cache-main"}},
+    ),
+    "rollout": Fault(
+        "rollout-blocked-by-anti-affinity", "maxUnavailable: 1", {"affinity": pod_term("podAntiAffinity", WEB)},
+        [{}, {}], 2, 2, rolls_out=True, kinds=("Deployment",),
+    ),
+    "scheduler": Fault("scheduler-unknown", "Set schedulerName", {"schedulerName": "default-schedular"}),
+    "several": Fault(
+        "node-selector-unmet", "add a toleration", {"cpu": "5", "nodeSelector": {"tier": "bakend"}},
+        [RESERVED | {"labels": {"tier": "backend"}}],
+    ),
+}  # fmt: skip
+SCENES = {f"{name}-{kind.lower()}": (fault, kind) for name, fault in FAULTS.items() for kind in fault.kinds}
+
+
+def add_nodes(lab, scene, shapes):
+    for index, shape in enumerate(shapes):
+        lab.create(node(f"{scene}-{index}", **shape | {"labels": shape.get("labels", {}) | {"lab": scene}}))
+
+
+def layout(lab, scene):
+    """How many of its pods are Ready, and how many have no node."""
+    pods = [each for each in lab.list("Pod", scene, "app=web") if "deletionTimestamp" not in each["metadata"]]
+    return sum(each["status"]["phase"] == "Running" for each in pods), sum(
+        "nodeName" not in each["spec"] for each in pods
+    )
+
+
+def has_a_free_node(lab, scene, fault):
+    old = [each for each in lab.list("Pod", scene) if REQUIRED in each["spec"]["affinity"]["podAntiAffinity"]]
+    return len(old) < len(fault.nodes)
+
+
+def is_refused(lab, scene, fault):
+    pods = lab.list("Pod", scene, "app=web")
+    said = "schedulerName" in fault.spec or any(
+        c["status"] == "False" for p in pods for c in p["status"].get("conditions", ())
+    )
+    return said and layout(lab, scene) == (fault.running, 1)
+
+
+@pytest.fixture(scope="module")
+def broken(lab):
+    """The live finding of each scene, before any fix."""
+    with stand_in_kubelets(lab, every=0.5):
+        for scene, (fault, _) in SCENES.items():
+            lab.create(resource("Namespace", scene))
+            add_nodes(lab, scene, fault.nodes)
+        for scene, (fault, kind) in SCENES.items():
+            lab.wait_for(lambda scene=scene: lab.get("ServiceAccount", "default", scene))
+            if fault.neighbour:
+                lab.create(pod("neighbour", scene, on=f"{scene}-0", **fault.neighbour))
+            spec = fault.spec | {"nodeSelector": fault.spec.get("nodeSelector", {}) | {"lab": scene}}
+            lab.create(workload(kind, "web", scene, replicas=fault.replicas, **spec))
+        for scene, (fault, kind) in SCENES.items():
+            if fault.rolls_out:
+                lab.wait_for(lambda scene=scene, fault=fault: layout(lab, scene) == (fault.replicas, 0))
+                lab.patch(kind, "web", {"spec": {"template": {"metadata": {"annotations": {"release": "2"}}}}}, scene)
+            lab.wait_for(lambda scene=scene, fault=fault: is_refused(lab, scene, fault), f"the fault in {scene}")
+        yield {found.subject.namespace: found for found in lab.diagnose("-A")}
+
+
+@pytest.fixture(scope="module")
+def pasted(lab, broken):
+    """The findings from `kubectl describe` text, for the scenes in which it shows enough."""
+    scenes = [scene for scene, (fault, kind) in SCENES.items() if fault.described and kind == "Deployment"]
+    commands = [f"describe node/{scene}-0 deployment/web -n {scene}" for scene in scenes]
+    path = lab.folder / "described.txt"
+    path.write_text(lab.transcript(*commands, *(f"describe pods -n {scene}" for scene in scenes)))
+    found = {finding.subject.namespace: finding.code for finding in lab.diagnose("-A", "-f", str(path))}
+    return {scene: found.get(scene) for scene in scenes}
+
+
+@pytest.fixture(scope="module")
+def mended(lab, broken, pasted):
+    """The fix that was applied in each scene."""
+    chosen = {}
+    for scene, (fault, _) in SCENES.items():
+        fixes = broken[scene].fixes if scene in broken else ()
+        if fix := next((each for each in fixes if fault.fix in each.summary), None):
+            chosen[scene] = fix
+            lab.carry_out(fix)
+    return chosen
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_a_simulated_fix_gets_every_replica_running(lab, broken, mended, scene):
+    fault, _ = SCENES[scene]
+    assert broken[scene].code == fault.code
+    assert scene in mended, [fix.summary for fix in broken[scene].fixes]
+    assert mended[scene].checked == "simulated"
+    if "delete the new pods that are still Pending" in mended[scene].steps[-1].detail:
+        lab.wait_for(lambda: has_a_free_node(lab, scene, fault), "an old pod to stop")
+        for each in lab.list("Pod", scene):
+            if "nodeName" not in each["spec"]:
+                lab.delete("Pod", each["metadata"]["name"], scene)
+    lab.wait_for(lambda: layout(lab, scene) == (fault.replicas, 0), "the fix to work")
+
+
+def test_described_objects_give_the_same_codes(pasted):
+    assert pasted == {scene: SCENES[scene][0].code for scene in pasted}
+
+
+def test_a_daemon_set_gets_its_pod_after_the_fix(lab, mended):
+    scene = lab.namespace("daemons")
+    add_nodes(lab, scene, [RESERVED])
+    lab.create(daemon_set("agent", scene, labels=WEB, nodeSelector={"lab": scene}))
+    (finding,) = lab.diagnose("ds/agent", "-n", scene)
+    assert (finding.code, finding.fixes[0].checked) == ("daemonset-skips-node", "simulated")
+    lab.carry_out(finding.fixes[0])
+    lab.wait_for(lambda: layout(lab, scene) == (1, 0), "the DaemonSet's pod")
+
+
+def test_a_node_that_joins_late_stays_empty(lab, mended):
+    scene, own = lab.namespace("late"), {"taints": ["late:NoSchedule"]}
+    add_nodes(lab, scene, [own])
+    spec = {"nodeSelector": {"lab": scene}, "tolerations": [{"key": "late", "operator": "Exists"}]}
+    lab.create(deployment("web", scene, replicas=6, **spec))
+    lab.wait_for(lambda: layout(lab, scene) == (6, 0))
+    lab.create(node("late-1", labels={"lab": scene}, **own))
+    (finding,) = (found for found in lab.diagnose("deploy/web", "-n", scene))
+    assert (finding.code, finding.subject.name) == ("node-stays-empty", "late-1")
