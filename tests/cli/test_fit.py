@@ -84,6 +84,13 @@ def test_a_daemon_set_must_fit_every_node_that_it_selects(fit, cpu, exit_code):
     assert fit([NODES, with_pods(daemon_set("agent", cpu=cpu), "big", "small-1")], "ds/agent").exit_code == exit_code
 
 
+def test_full_nodes_say_nothing_about_a_pod_for_fargate(fit):
+    documents = [node("a", cpu="1"), pod("web", cpu="2", schedulerName="fargate-scheduler")]
+    [answer] = json.loads(fit(documents, "-o", "json").stdout)["pods"]
+    assert answer["fits"] is None
+    assert "Fargate makes a node for each pod" in answer["caveats"][0]
+
+
 def test_preemption_is_shown(fit):
     documents = [node("a", cpu="1"), pod("batch", on="a", cpu="1"), pod("web", cpu="1", priority=9)]
     assert "make room on a by evicting pod/batch in default" in fit(documents).stdout

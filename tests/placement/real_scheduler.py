@@ -23,7 +23,7 @@ _WORLD_KINDS = (
 )  # fmt: skip
 _PACKER = "packer"
 _SCORE = re.compile(r'"Plugin scored node for pod".* pod="\S+/(\S+)" plugin="(\w+)" node="(\S+)" score=(\d+)')
-_FORGOTTEN = re.compile(r'"Delete event for \w+ pod".* pod="\S+/(\S+)"')
+_FORGOTTEN = re.compile(r'"Delete event for (\w+) pod".* pod="\S+/(\S+)"')
 _VICTIM = re.compile(r'preempted victim Pod".* preemptor="\S+/(\S+)" victim="\S+/(\S+)"')
 
 
@@ -122,7 +122,8 @@ class RealScheduler:
         yield decode_document(stored), decision
         self._lab.delete("Pod", name, namespace)
         # The scheduler's queue may hear of the next pod before its cache has dropped this one.
-        assert _poll(lambda: self._read_log() or name in self._forgotten, seconds=60)
+        gone = ("scheduled" if decision.node else "unscheduled", name)
+        assert _poll(lambda: self._read_log() or gone in self._forgotten, seconds=60)
 
     def victims(self, name, expected):
         """Whom the pod preempted, once that is at least `expected` pods or no more come."""
@@ -138,7 +139,7 @@ class RealScheduler:
             elif match := _VICTIM.search(line):
                 self._victims[match[1]].add(match[2])
             elif match := _FORGOTTEN.search(line):
-                self._forgotten.add(match[1])
+                self._forgotten.add(match.groups())
 
 
 def _decision(pod):

@@ -1,14 +1,17 @@
 """What a verdict says. Whether a pod fits is checked against the real scheduler elsewhere."""
 
+import copy
+
 import pytest
 
 from kubefathom.cluster.decoding import decode_document
 from kubefathom.cluster.model import Pod
 from kubefathom.placement.blockers import AffinityRule, Plugin, VolumeProblem
 from kubefathom.placement.engine import placement_of
+from kubefathom.placement.replicas import place_copies
 from kubefathom.placement.templates import pod_from
 from tests.builders import claim, cluster_of, container, deployment, node, pod, resource, stateful_set
-from tests.placement.worlds import HOST, REQUIRED, ZONE
+from tests.placement.worlds import HOST, REQUIRED, ZONE, World, fixtures
 
 WEB = {"app": "web"}
 NEAR_WEB = {"topologyKey": HOST, "labelSelector": {"matchLabels": WEB}}
@@ -117,6 +120,17 @@ def test_a_template_with_a_node_name_meets_only_the_kubelet():
     assert (verdict.feasible, [each.plugin for each in verdict.blockers("b")]) == (["a"], [Plugin.NODE_NAME])
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_nothing_fits_a_cluster_without_nodes(seed):
+    world = World(seed)
+    placement = placement_of(cluster_of(fixtures(), world.storage, world.others, world.residents, world.nominees))
+    for _ in range(20):
+        probe = decode_document(world.pod(rules=0.8))
+        verdict = placement.judge(probe)
+        assert (verdict.schedulable, verdict.best, verdict.preemption, verdict.failing) == (False, [], None, {})
+        assert place_copies(placement, probe, 3).nodes == []
+
+
 def test_a_gate_bars_every_node():
     [blocker] = verdict_on(node("a"), pod("probe", schedulingGates=[{"name": "quota"}])).blockers("a")
     assert blocker.detail == "the pod is held back by scheduling gate quota"
@@ -158,6 +172,26 @@ def test_what_the_input_hides_or_the_engine_does_not_model_is_not_guessed(docume
     assert {each.certain for each in verdict.blockers("a")} == {False}
     assert verdict.doubting
     assert not verdict.failing
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_hiding_part_of_the_nodes_never_turns_an_answer_into_its_opposite(seed):
+    world = World(seed)
+    masked = copy.deepcopy(world.nodes)
+    for each in masked:
+        if world.chance(0.4):
+            part, key = world.pick(("metadata", "labels"), ("spec", "taints"), ("status", "allocatable"))
+            each[part].pop(key, None)
+            each["x-unknown"] = [f"{part}.{key}"]
+    whole = placement_of(cluster_of(fixtures(), world.documents))
+    partial = placement_of(cluster_of(fixtures(), world.documents, masked))
+    for _ in range(30):
+        probe = decode_document(world.pod())
+        truth, verdict = whole.judge(probe), partial.judge(probe)
+        for name in world.node_names:
+            assert verdict.fits(name) in (truth.fits(name), None), verdict.blockers(name) + truth.blockers(name)
+            certainties = {each.certain for each in verdict.blockers(name)}
+            assert verdict.fits(name) is (False if True in certainties else None if certainties else True)
 
 
 def test_a_known_blocker_settles_a_node_despite_what_is_hidden():

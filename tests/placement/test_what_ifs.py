@@ -11,7 +11,7 @@ from kubefathom.placement.engine import Placement, Scoring, placement_of
 from kubefathom.placement.replicas import place_copies
 from kubefathom.placement.templates import missing_indexes, pod_from
 from tests.builders import ago, as_stored, claim, cluster_of, deployment, node, pod, resource, stateful_set
-from tests.placement.worlds import HOST, REQUIRED, World, fixtures
+from tests.placement.worlds import HOST, PREFERRED, REQUIRED, ZONE, World, fixtures
 
 
 def answers(placement, probe):
@@ -129,6 +129,47 @@ def test_copies_go_where_they_would_one_by_one(seed):
         copies = place_copies(placement, workload, 25)
         assert copies.nodes == one_by_one(placement, workload, 25)
         assert len(copies.nodes) == 25 or copies.stopped.schedulable is False
+
+
+OWN = {"labelSelector": {"matchLabels": {"app": "copy"}}}
+
+
+def spreading(**whens):
+    keys = {"host": HOST, "zone": ZONE, "rack": "rack"}
+    return [{"topologyKey": keys[key], "maxSkew": 1, "whenUnsatisfiable": when, **OWN} for key, when in whens.items()]
+
+
+def preferring(kind, key):
+    return {kind: {PREFERRED: [{"weight": 7, "podAffinityTerm": {"topologyKey": key, **OWN}}]}}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {},
+        {"topologySpreadConstraints": spreading(zone="DoNotSchedule", host="ScheduleAnyway")},
+        {"topologySpreadConstraints": spreading(host="DoNotSchedule", rack="ScheduleAnyway")},
+        {"affinity": preferring("podAntiAffinity", HOST) | preferring("podAffinity", ZONE)},
+        {"affinity": {"podAntiAffinity": {REQUIRED: [{"topologyKey": "rack", **OWN}]}}},
+        {"affinity": {"podAffinity": {REQUIRED: [{"topologyKey": ZONE, **OWN}]}}},
+    ],
+)
+def test_copies_go_where_they_would_one_by_one_among_many_alike_nodes(rules):
+    nodes = [
+        node(
+            f"n{index:02}",
+            cpu=str(2 + index % 5),
+            zone="abc"[index % 3] if index % 17 else None,
+            labels={"rack": str(index // 4)},
+            taints=["spot:PreferNoSchedule"] if index % 7 == 0 else [],
+        )
+        for index in range(48)
+    ]
+    load = [pod(f"load-{index}", on=f"n{index:02}", cpu=f"{index * 37}m") for index in range(0, 48, 2)]
+    placement, workload = Placement(cluster_of(nodes, load)), decoded(deployment("copy", cpu="900m", **rules))
+    expected = one_by_one(placement, workload, 200)
+    assert 10 < len(expected) < 200
+    assert place_copies(placement, workload, 200).nodes == expected
 
 
 def test_replicas_whose_rules_go_by_their_ordinal_are_not_taken_for_copies():

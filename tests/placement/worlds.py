@@ -112,9 +112,10 @@ class World:
             drivers = [{"name": DRIVER, "nodeID": name, "allocatable": {"count": self.pick(0, 1, 1, 2, 3)}}]
             if self.chance(0.7):
                 made.append(resource("CSINode", name, spec={"drivers": drivers}))
-            for _ in range(self.pick(0, 1, 2)):
+            # Between two volumes of one size the scheduler chooses at random.
+            for size in self._some(("1Gi", "5Gi", "20Gi"), 2):
                 source = {"local": {"path": "/disk"}, "nodeAffinity": _on_labels(HOST, name)}
-                made.append(self._volume("local", "Available", self.pick("1Gi", "5Gi", "20Gi"), source))
+                made.append(self._volume("local", "Available", size, source))
             if self.chance(0.6):
                 room = {"nodeTopology": {"matchLabels": {HOST: name}}, "capacity": self.pick("2Gi", "50Gi")}
                 made.append(resource("CSIStorageCapacity", name, "shop", storageClassName="metered", **room))

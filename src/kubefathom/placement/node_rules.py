@@ -93,7 +93,8 @@ def _unmet_label(requirement: Requirement, node: Node, term: int | None) -> Bloc
         return None
     source = "nodeSelector" if term is None else "node affinity"
     found = describe_label(node, requirement.key)
-    detail = f"{source} needs {format_requirements([requirement])}; {found}"
+    presence = {"Exists": f"a {requirement.key} label", "DoesNotExist": f"no {requirement.key} label"}
+    detail = f"{source} needs {presence.get(requirement.operator) or format_requirements([requirement])}; {found}"
     return LabelBlocker(Plugin.NODE_AFFINITY, detail, certain, requirement=requirement, actual=actual, term=term)
 
 

@@ -62,7 +62,10 @@ def place_copies(placement: Placement, workload: Workload | Pod, count: int) -> 
 
 def _best_slots(cycle: Cycle) -> Iterator[int]:
     """The slot for one copy after another, until one surely fits nowhere."""
-    yield from itertools.islice(iter(cycle.take_best, None), _COPIES_BEFORE_SHORTLIST)
+    for _ in range(_COPIES_BEFORE_SHORTLIST):
+        if (slot := cycle.take_best()) is None:
+            return
+        yield slot
     shortlist = Shortlist(cycle)
     while shortlist.pays and (slot := shortlist.take_best()) is not None:
         yield slot

@@ -20,10 +20,12 @@ from kubefathom.placement.engine import Placement, Scoring, Verdict, placement_o
 from kubefathom.placement.footprints import attaches
 from kubefathom.placement.replicas import place_copies
 from kubefathom.placement.templates import missing_indexes, pod_from
+from kubefathom.platforms.fargate import would_run_on_fargate
 from kubefathom.results.fit import Eviction, Fit, NodeFit, PodFit, Reason, ReplicaFit
 from kubefathom.wording import counted, listed
 from kubefathom.workflows.access import Source
 
+_ON_FARGATE = "Fargate makes a node for each pod, so the nodes that exist do not decide whether it runs."
 _EVERYWHERE: tuple[type[Object], ...] = (Node, Pod, m.Namespace, m.PodDisruptionBudget)
 _IN_SCOPE: tuple[type[Object], ...] = (m.Service, m.ReplicaSet, m.StatefulSet, m.ReplicationController, m.LimitRange)
 _FOR_TEMPLATES: tuple[type[Object], ...] = (m.PriorityClass, m.RuntimeClass)
@@ -71,7 +73,9 @@ def fit_replicas(cluster: Cluster, scope: Scope, count: int, scoring: Scoring = 
         raise InputError(f"{subject.ref} runs one pod on each node, so it has no replicas", "Leave out --replicas.")
     placement = _placement(cluster, scoring)
     copies = place_copies(placement, subject, count)
-    caveats = placement.judge(_pod_for(cluster, subject)).caveats + _unread(cluster)
+    pod = _pod_for(cluster, subject)
+    caveats = [_ON_FARGATE] if would_run_on_fargate(cluster, pod) else []
+    caveats += placement.judge(pod).caveats + _unread(cluster)
     per_node = dict(sorted(Counter(copies.nodes).items()))
     result = ReplicaFit(subject.ref, count, len(copies.nodes), per_node, caveats=tuple(caveats))
     if (stopped := copies.stopped) is None:
@@ -170,7 +174,7 @@ def _judged(placement: Placement, subject: Pod | Workload) -> PodFit:
     verdict = placement.judge(_pod_for(cluster, subject))
     nodes = tuple(_node_fit(verdict, node.name) for node in placement.nodes)
     preemption = verdict.preemption
-    return PodFit(
+    result = PodFit(
         verdict.pod.ref,
         _fits_its_nodes(subject, placement.nodes, verdict) if isinstance(subject, DaemonSet) else verdict.schedulable,
         tuple(verdict.best),
@@ -181,6 +185,9 @@ def _judged(placement: Placement, subject: Pod | Workload) -> PodFit:
         preemption=Eviction(preemption.node, tuple(pod.ref for pod in preemption.victims)) if preemption else None,
         caveats=(*verdict.caveats, *_unread(cluster)),
     )
+    if not isinstance(subject, DaemonSet) and would_run_on_fargate(cluster, verdict.pod):
+        return replace(result, fits=None, caveats=(_ON_FARGATE, *result.caveats))
+    return result
 
 
 def _fits_its_nodes(daemon_set: DaemonSet, nodes: Iterable[Node], verdict: Verdict) -> bool | None:

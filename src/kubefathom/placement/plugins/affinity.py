@@ -8,7 +8,7 @@ import numpy as np
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import Pod, PodAffinityTerm
 from kubefathom.placement.blockers import AffinityBlocker, AffinityRule, Blocker, Plugin, not_shown
-from kubefathom.placement.columns import Coded, Mask, Numbers
+from kubefathom.placement.columns import Coded, Mask, Numbers, any_of
 from kubefathom.placement.plugins.base import Filter, Fixed, Points, Scorer, Situation, Trait, name_pods, on_every_node
 from kubefathom.placement.profile import MAX_SCORE
 from kubefathom.placement.queries import Query, Role, Term, written_terms
@@ -128,7 +128,6 @@ class _ConflictFilter(Filter):
             self.fails[slot] |= self._column.value(slot) is not None and any(map(is_conflict, nominees))
         hidden = situation.table.hides_label(term.topology_key)
         if hidden.any() and conflicts.any():
-            self.by_bound_pods = True
             self.unsure = hidden | (self._column.present & conflicts[hidden].any())
 
     def _conflicting(self) -> list[Pod]:
@@ -241,6 +240,10 @@ def _refusals_by_others(situation: Situation, has_required_terms: bool) -> Itera
     # With nothing else to check, the scheduler skips the plugin, and so overlooks nominated pods' anti-affinity.
     if has_required_terms or any(refusal.by_bound_pods for refusal in refusals):
         yield from refusals
+    elif doubts := [refusal.unsure for refusal in refusals if refusal.unsure is not None]:
+        unsure = any_of([*doubts, *(refusal.fails for refusal in refusals)])
+        hidden = not_shown(_PLUGIN, "the node labels by which other pods' anti-affinity goes")
+        yield Fixed(_PLUGIN, situation.table.everywhere(False), unsure, lambda _: [hidden])
 
 
 class AffinityScorer(Scorer):

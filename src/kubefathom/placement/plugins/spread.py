@@ -68,7 +68,7 @@ class SkewFilter(Filter):
         self._index = index
         self._spread = spread = _Spread(situation, situation.pod.spec.topology_spread_constraints[index], considered)
         self._domains = np.flatnonzero(spread.column.totals(spread.eligible.astype(np.int64)))
-        self._too_few_domains = len(self._domains) < (spread.constraint.min_domains or 1)
+        self._too_few_domains = len(self._domains) < max(spread.constraint.min_domains or 1, 1)
         self._nominated = {
             slot: count
             for slot, nominees in situation.nominees.items()

@@ -93,48 +93,50 @@ class _Provisioning:
         self._provisions = storage_class is not None and storage_class.provisioner not in ("", _NO_PROVISIONER)
         self._terms = _allowed_terms(storage_class) if storage_class else ()
         everywhere = self._table.everywhere(self._provisions)
-        self._allowed, maybe = self._table.selected(self._terms) if self._terms else (everywhere, everywhere)
-        self._roomy = self._with_capacity(situation) if self._provisions else everywhere
-        self.surely = self._allowed & everywhere & (False if self._roomy is None else self._roomy)
-        self.maybe = maybe & everywhere & (True if self._roomy is None else self._roomy)
-        self._volumes_read = situation.cluster.lists(PersistentVolume)
-        if not self._provisions and not self._volumes_read:
+        allowed, self._maybe_allowed = self._table.selected(self._terms) if self._terms else (everywhere, everywhere)
+        self._hidden = "the node's labels" if self._provisions else "the free volumes"
+        roomy, maybe_roomy = self._with_capacity(situation) if self._provisions else (everywhere, everywhere)
+        self.surely, self.maybe = allowed & roomy, self._maybe_allowed & maybe_roomy
+        if not self._provisions and not situation.cluster.lists(PersistentVolume):
             self.maybe = self._table.everywhere()
         if use.selected_node:
             selected = np.arange(len(self._table)) == self._table.slots.get(use.selected_node, -1)
             self.surely, self.maybe = self.surely & selected, self.maybe & selected
 
-    def _with_capacity(self, situation: Situation) -> Mask | None:
-        """None when the driver publishes its capacity and that was not read."""
+    def _with_capacity(self, situation: Situation) -> tuple[Mask, Mask]:
+        """Where the driver surely has room, and where it may."""
         cluster, claim = situation.cluster, self._use.claim
         assert self._class is not None and claim is not None
         driver = cluster.get(CSIDriver, None, self._class.provisioner)
         if driver is None or not driver.spec.storage_capacity or not size_of(claim):
-            return self._table.everywhere()
+            return self._table.everywhere(), self._table.everywhere()
         published = cluster.derived(_capacities).get(self._class.name, ())
         if not published and not cluster.lists(CSIStorageCapacity):
-            return None
-        roomy = self._table.everywhere(False)
+            self._hidden = f"the capacity of class {self._class.name}"
+            return self._table.everywhere(False), self._table.everywhere()
+        roomy, maybe_roomy = self._table.everywhere(False), self._table.everywhere(False)
         for capacity in published:
             largest = capacity.capacity if capacity.maximum_volume_size is None else capacity.maximum_volume_size
             if capacity.node_topology is not None and amount("storage", largest) >= size_of(claim):
-                roomy |= self._table.meeting(requirements_of(capacity.node_topology))[0]
-        return roomy
+                surely, maybe = self._table.meeting(requirements_of(capacity.node_topology))
+                roomy |= surely
+                maybe_roomy |= maybe
+        return roomy, maybe_roomy
 
     def blocker(self, slot: int) -> Blocker:
         use, node = self._use, self._table.nodes[slot]
         name, size = use.class_name, format_amount("storage", size_of(use.claim) if use.claim else 0)
         if self.maybe[slot]:
-            hidden = "the node's labels" if self._roomy is not None else f"the capacity of class {name}"
-            hidden = hidden if self._provisions else "the free volumes"
-            return volume_blocker(use, VolumeProblem.NOT_READ, f"is unbound, and the input does not show {hidden}")
+            return volume_blocker(
+                use, VolumeProblem.NOT_READ, f"is unbound, and the input does not show {self._hidden}"
+            )
         if use.selected_node not in ("", node.name):
             return volume_blocker(use, VolumeProblem.NODE_SELECTED, f"is being provisioned for {use.selected_node}")
         if not self._provisions:
             why = f"class {name} makes none" if self._class else f"class {name} does not exist"
             why = why if name else "it has no class to make one"
             return volume_blocker(use, VolumeProblem.NO_VOLUME, f"finds no free volume of {size} here, and {why}")
-        if not self._allowed[slot]:
+        if not self._maybe_allowed[slot]:
             only = f"is of class {name}, which makes volumes only for {_mismatch(self._terms, node)}"
             return volume_blocker(use, VolumeProblem.TOPOLOGY_NOT_ALLOWED, only, self._terms)
         return volume_blocker(use, VolumeProblem.NO_CAPACITY, f"needs {size}, more than class {name} has room for here")

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.report.phrases import located
-from kubefathom.report.text.page import Page, Style, Tone
+from kubefathom.report.text.page import LABEL_WIDTH, Page, Style, Tone
 from kubefathom.results.fit import Fit, NodeFit, PodFit, ReplicaFit
 from kubefathom.wording import counted, listed
 
 MOST_PODS = 10
 MOST_GROUPS = 8
 MOST_NAMES = 4
+_REASON_INDENT = LABEL_WIDTH + 2
 _MARKS: dict[bool | None, tuple[str, Tone]] = {
     True: ("good", "good"),
     False: ("error", "error"),
@@ -111,8 +112,9 @@ def _write_reasons(page: Page, label: str, nodes: Sequence[NodeFit]) -> None:
         page.field("" if number else label, _names(page, [node.name for node in alike]), "bold")
         for position, reason in enumerate(alike[0].reasons):
             same = all(node.reasons[position].detail == reason.detail for node in alike)
+            example = reason.detail.removeprefix(reason.summary).lstrip(":; ")
             page.text(
-                reason.detail if same else f"{reason.detail} (on {alike[0].name}; the others are alike)", indent=14
+                reason.detail if same else f"{reason.summary} (on {alike[0].name}, {example})", indent=_REASON_INDENT
             )
     if hidden := sum(map(len, ordered[len(shown) :])):
         page.field("", f"{counted(hidden, 'more node')}, for other reasons; --verbose shows them")
