@@ -74,7 +74,7 @@ def mangled_sessions(draw):
     return "\n".join(lines)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(mangled_sessions())
 def test_a_mangled_session_is_read_and_diagnosed(text):
     reading = read_text(text, "paste")

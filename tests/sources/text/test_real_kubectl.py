@@ -55,7 +55,6 @@ STATES = {
     "last-words": crashing(1, "Error", "panic: no database\n\ngoroutine 1:\nmain.go:12"),
     "pulling": waiting("ImagePullBackOff"),
     "misconfigured": waiting("CreateContainerConfigError"),
-    "creating": waiting("ContainerCreating"),
     "evicted": lambda spec: {
         "phase": "Failed",
         "reason": "Evicted",

@@ -85,7 +85,7 @@ def test_names_give_owners_away():
     )
     assert {str(workload_of(cluster, pod).ref) for pod in cluster.all(Pod)} == {
         "deployment/web", "statefulset/db", "daemonset/shipper", "pod/etcd-node-1",
-        "job/report-29012340", "pod/debug-shell",
+        "cronjob/report", "pod/debug-shell",
     }  # fmt: skip
     assert cluster.get(Pod, "kube-system", "etcd-node-1").is_static
     assert [node.name for node in cluster.all(Node)] == ["node-1", "node-a"]

@@ -18,6 +18,7 @@ from kubefathom.cluster.model import (
 from kubefathom.cluster.owners import children_of, workload_of
 from kubefathom.diagnosis.symptom import Sign
 from kubefathom.sources.text import read_texts
+from tests.builders import findings_of
 from tests.sources.text.pasting import PODS, only, pasted, read, signs
 
 WEB = "web-5d8f7c9b6d-x2k4q"
@@ -366,6 +367,40 @@ def test_a_described_job_fails_by_its_events_and_a_service_shows_its_endpoints()
         """)
     assert only(cluster, Job).status.condition("Failed").reason == "BackoffLimitExceeded"
     assert (only(cluster, Endpoints).subsets, only(cluster, Endpoints).knows("subsets")) == ((), True)
+
+
+def test_failed_attempts_of_jobs_that_went_on_to_succeed_are_history():
+    rows = ("migrate-b2k4q 0/1 Error 0 2d", "migrate-c2k4q 0/1 Completed 0 2d", "backup-29012340-b2k4q 0/1 Error 0 27h")
+    assert [each.affected[0].name for each in findings_of(pasted(PODS, "\n".join(rows)))] == ["backup-29012340"]
+    assert findings_of(pasted(PODS, "\n".join((*rows, "backup-29013780-x2k4q 0/1 Completed 0 3h")))) == []
+
+
+def test_a_log_alone_shows_a_crash_only_by_its_last_words():
+    command = "$ kubectl logs deploy/web\n"
+    crashed = pasted(command, "F0412 09:14:02.118291 1 main.go:71] no database")
+    assert (signs(crashed), workload_of(crashed, only(crashed, Pod)).name) == ([Sign.CRASHING], "web")
+    assert signs(pasted(command, "E0412 09:14:02.118291 1 main.go:71] retrying")) == []
+
+
+def test_conditions_alone_belong_to_the_node_that_is_down():
+    cluster = pasted("""\
+        NAME STATUS ROLES AGE VERSION
+        node-a NotReady <none> 3d v1.30.2
+        node-b Ready <none> 3d v1.30.2
+
+        Conditions:
+          Type Status LastHeartbeatTime LastTransitionTime Reason Message
+          Ready False Mon, 04 May 2020 10:00:00 +0000 Mon, 04 May 2020 09:50:00 +0000 KubeletNotReady no network
+        """)
+    assert cluster.node("node-a").status.condition("Ready").message == "no network"
+
+
+def test_what_grep_left_of_describe_is_partial_and_adds_no_node():
+    nodes = "NAME STATUS ROLES AGE VERSION\nnode-a Ready <none> 3d v1.30.2\nnode-b Ready <none> 3d v1.30.2\n"
+    cluster = pasted(nodes, "$ kubectl describe nodes | grep Taints\nTaints: a=b:NoSchedule\nTaints: <none>\n")
+    assert [node.spec.taints for node in cluster.all(Node)] == [(), ()]
+    named = pasted(nodes, "$ kubectl describe node node-b | grep Taints\nTaints: a=b:NoSchedule\n").node("node-b")
+    assert (len(named.spec.taints), named.knows("spec.taints")) == (1, False)
 
 
 def test_views_merge_across_files():

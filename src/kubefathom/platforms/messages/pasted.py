@@ -60,6 +60,12 @@ LOG_LINE = Message(
     "2024/03/01 10:00:00 [emerg] 1#1: host not found in upstream",
 )
 
+LAST_WORDS = Message(
+    r"^(?:F\d{4} \d\d:\d\d:\d\d\.|panic: |fatal error: |exec \S+: |standard_init_linux\.go:)",
+    "F0412 09:14:02.118291       1 main.go:71] cannot reach the database",
+    "exec /app/server: exec format error",
+)
+
 LONE_EVENTS = {
     "FailedScheduling": Message(
         r"\b0/\d+ nodes are available|no nodes available to schedule pods|No nodes are available that match all"

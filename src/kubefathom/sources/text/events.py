@@ -33,6 +33,7 @@ _WIDE_END = re.compile(rf"(?P<first>{AGE}) (?P<count>\d{{1,9}}) \S+")
 _HEADER = re.compile(
     r"(?:Type Reason Age|FirstSeen LastSeen|(?:NAMESPACE )?LAST ?SEEN (?:TYPE|FIRST))\b.*|-{3,}(?: -{3,}){2,}"
 )
+_HEADER_REST = re.compile(r"[A-Z -]+|(?:From )?Message")
 _KINDS_BY_SOURCE = {
     "replicaset-controller": "ReplicaSet",
     "deployment-controller": "Deployment",
@@ -89,14 +90,16 @@ def read_event_rows(paste: Paste, start: int) -> int | None:
 def event_rows(paste: Paste, start: int, subject: Subject) -> tuple[list[EventView], int]:
     """Reads rows for as long as they last. Those that name no object are about `subject`."""
     rows: list[tuple[int, list[Line]]] = []
-    index, wide = start, False
+    index, header = start, ""
     while index < len(paste.lines):
         line = paste.lines[index]
         words = line.words
         if _HEADER.fullmatch(words):
             if rows:
                 break
-            wide = wide or "SOURCE MESSAGE FIRST" in words
+            header += words
+        elif header and not rows and _HEADER_REST.fullmatch(words):
+            header += words
         elif _row(words):
             rows.append((index, [line]))
         elif not words:
@@ -104,9 +107,10 @@ def event_rows(paste: Paste, start: int, subject: Subject) -> tuple[list[EventVi
                 break
         elif rows and _continues(rows[-1][1], line, paste.lines[index - 1], paste.line(index + 1)):
             rows[-1][1].append(line)
-        elif not line.is_elision and words.strip("- ") not in ("Message", "MESSAGE", ""):
+        elif not line.is_elision:
             break
         index += 1
+    wide = "SOURCEMESSAGEFIRST" in header.replace(" ", "")
     widest = max((len(line.text) for _, lines in rows for line in lines), default=0)
     events = [event for at, lines in rows if (event := _event(paste, at, _joined(lines, widest), subject, wide=wide))]
     paste.events += events

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 LONGEST_LINE = 8000
 """Only this much of a line is examined. Manifests and logs keep their lines whole."""
 _NARROWEST_TERMINAL = 60
+_WIDEST_GAP = 40
 
 _ESCAPES = re.compile(r"\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|(?:\x1b|\^\[|␛)\[[0-9;?]{0,40}[A-Za-z]|\x1b[(=>]B?")
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ufeff\ud800-\udfff]")
@@ -21,7 +23,7 @@ _ELISION = re.compile(
     re.IGNORECASE,
 )
 _HEADER = re.compile(r"(?:NAME|NAMESPACE|LAST SEEN)  ")
-_STRUCTURE = re.compile(r" *(?:[A-Z][\w-]*(?: [\w-]+){0,7}:(?:  |$)|(?:Normal|Warning) +[A-Z]|-{4} |\$ )")
+_STRUCTURE = re.compile(r" *(?:[A-Z][\w-]*(?: [\w-]+){0,7}:(?:  |$| \d+$)|(?:Normal|Warning) +[A-Z]|-{4} +-|\$ )")
 _GAP = re.compile(r"(?<=  )[^ ]")
 
 
@@ -52,7 +54,8 @@ def split_lines(text: str) -> list[Line]:
     if "&lt;none&gt;" in text or "&quot;" in text:
         for entity, character in _ENTITIES.items():
             text = text.replace(entity, character)
-    rows = [_unquoted(row).expandtabs() for row in re.split(r"\r{0,2}\n|\r", text)]
+    written = ["", *re.split(r"\r{0,2}\n|\r", text)]
+    rows = [_unquoted(row, before).expandtabs() for before, row in pairwise(written)]
     return [_line(number, row.rstrip()) for number, row in _unwrapped(rows)]
 
 
@@ -66,10 +69,10 @@ def _line(number: int, text: str) -> Line:
     return Line(number, text, len(text) - len(body), body[:LONGEST_LINE])
 
 
-def _unquoted(row: str) -> str:
+def _unquoted(row: str, before: str) -> str:
     quoting = _QUOTING.match(row)
-    # Before kubectl, `>` is a prompt.
-    if quoting and not row.startswith(("kubectl ", "k "), quoting.end()):
+    # Before kubectl, `>` is a prompt; after `<none`, the rest of a wrapped line.
+    if quoting and not row.startswith(("kubectl ", "k "), quoting.end()) and not re.search(r"<\w+$", before[-12:]):
         row = row[quoting.end() :]
     if row.count("`") == 2 and row.startswith("`") and row.rstrip().endswith("`"):
         return row.rstrip()[1:-1]
@@ -78,26 +81,33 @@ def _unquoted(row: str) -> str:
 
 def _unwrapped(rows: list[str]) -> Iterator[tuple[int, str]]:
     """Rejoin lines that a terminal broke at its width. Readers mend the breaks that are too few to show a width."""
-    paragraphs = list(_paragraphs(rows))
-    breaks = Counter(len(rows[index]) for span in paragraphs for index in _plain_breaks(rows, span))
-    joined: set[int] = set()
-    for span in paragraphs:
-        width = max(len(rows[index]) for index in span)
-        if breaks[width] >= 2:
-            columns = _columns(rows[span[0]])
-            joined.update(i + 1 for i in span[:-1] if len(rows[i]) == width and _goes_on(rows[i], rows[i + 1], columns))
+    paragraphs = [(span, max(len(rows[index]) for index in span)) for span in _paragraphs(rows)]
+    breaks = Counter(width for span, width in paragraphs for _ in _plain_breaks(rows, span, width))
+    widths = {width for width, count in breaks.items() if count >= 2}
+    broken: dict[int, int] = {}
+    for span, widest in paragraphs:
+        # Every full row of a paragraph may have ended in a space that was lost.
+        if width := min(widths & {widest, widest + 1}, default=0):
+            broken |= dict.fromkeys(_breaks(rows, span, width), width)
+    for index, (row, following) in enumerate(pairwise(rows)):
+        if len(row) in widths and _is_command(row) and not following[:1].isupper():
+            broken[index] = len(row)
     pieces: list[str] = []
     for index, row in enumerate(rows):
-        pieces.append(row)
-        if index + 1 not in joined:
+        pieces.append(row.ljust(broken.get(index, 0)))
+        if index not in broken:
             yield index + 2 - len(pieces), "".join(pieces)
             pieces = []
+
+
+def _is_command(row: str) -> bool:
+    return row.startswith("$ ") or "kubectl " in row[:80]
 
 
 def _paragraphs(rows: list[str]) -> Iterator[range]:
     start = 0
     for index, row in enumerate([*rows, ""]):
-        if not row or row.startswith(("```", "$ ")) or "kubectl " in row[:80]:
+        if not row or row.startswith("```") or _is_command(row):
             if index > start:
                 yield range(start, index)
             start = index + 1
@@ -106,35 +116,50 @@ def _paragraphs(rows: list[str]) -> Iterator[range]:
             start = index
 
 
-def _plain_breaks(rows: list[str], span: range) -> Iterator[int]:
-    """The widest lines of kubectl's own output, where what follows cannot begin a line."""
-    width = max(len(rows[index]) for index in span)
+def _plain_breaks(rows: list[str], span: range, width: int) -> list[int]:
+    """The breaks that leave no doubt: in kubectl's own output, before something that cannot begin a line."""
     is_table = _HEADER.match(rows[span[0]])
     if width < _NARROWEST_TERMINAL or not (
-        is_table or any(rows[index].startswith("  ") and _STRUCTURE.match(rows[index][:200]) for index in span)
+        is_table or any(rows[at].startswith("  ") and _STRUCTURE.match(rows[at][:200]) for at in span)
     ):
-        return
-    columns = _columns(rows[span[0]])
+        return []
+    return [at for at in _breaks(rows, span, width) if len(rows[at]) == width and (is_table or rows[at + 1][0] != " ")]
+
+
+def _breaks(rows: list[str], span: range, width: int) -> Iterator[int]:
+    """The rows of a paragraph that go on in the next."""
+    first = rows[span[0]]
+    columns = _columns(first) if _HEADER.match(first) else []
     for index in span[:-1]:
-        following = rows[index + 1]
-        if (
-            len(rows[index]) == width
-            and (is_table or following[0] != " ")
-            and _goes_on(rows[index], following, columns)
-        ):
+        row, following = rows[index], rows[index + 1]
+        # Copying often drops the spaces at the end of a row, between words or between columns.
+        is_aligned = bool(columns) or len(_columns(first)) > 2
+        lost = _WIDEST_GAP if is_aligned else first.startswith(" ") or ":  " in first
+        if len(row) >= width - lost and not _begins_line(following, first, columns):
             yield index
+        else:
+            first = following
 
 
-def _goes_on(row: str, following: str, columns: set[int]) -> bool:
-    """Whether `following` is the rest of a full row. `columns` are those of the table, if it is one."""
-    if _STRUCTURE.match(following[:200]):
-        return False
+def _begins_line(row: str, above: str, columns: list[int]) -> bool:
+    """`above` is the start of the line before, and `columns` are the table's, if this is one."""
+    if _STRUCTURE.match(row[:200]):
+        return True
+    starts = _columns(row)[:3]
     if columns:
-        starts = [gap.start() for gap in _GAP.finditer(following[:1000])][:3]
-        return not starts or starts[0] != min(columns) or not columns.issuperset(starts)
-    return row.endswith(" ") or not following.startswith("    ") or not following.strip()
+        return (
+            starts[:1] == columns[:1]
+            and {*starts} <= {*columns}
+            and (len(starts) > 1 or (row[0] != " " and len(row.split()) <= 3))
+        )
+    # The next entry of a list stands under the one before, or under the value after a heading.
+    return (
+        row.startswith("  ")
+        and bool(starts)
+        and (starts[0] in _columns(above)[: 1 + (":  " in above)] or row.endswith(":"))
+    )
 
 
-def _columns(row: str) -> set[int]:
-    """Where the columns after the first begin, if the row is a table's header."""
-    return {gap.start() for gap in _GAP.finditer(row[:1000])} if _HEADER.match(row) else set()
+def _columns(row: str) -> list[int]:
+    """Where text begins after a gap."""
+    return [gap.start() for gap in _GAP.finditer(row[:1000])]

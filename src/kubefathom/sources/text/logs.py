@@ -87,4 +87,7 @@ def _fill(log: LogView, lines: list[Line]) -> None:
     if text.count("\n") < 4 and from_kubectl.search(reply):
         log.failure = clipped(masked(reply[:1000]), 200)
     else:
-        log.text = text
+        # Imported here because sources.files imports this package.
+        from kubefathom.sources.files.logs import log_text
+
+        log.text = log_text(text.encode())

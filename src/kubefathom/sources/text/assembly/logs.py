@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+from kubefathom.platforms.messages import pasted
 from kubefathom.sources.text.assembly.merging import Objects
-from kubefathom.sources.text.assembly.subjects import UNNAMED
+from kubefathom.sources.text.assembly.subjects import UNNAMED, WORKLOADS
 from kubefathom.sources.text.names import workload_name
 from kubefathom.sources.text.paste import Form, LogView, Paste, Subject, View, dig, mapping, mappings
 from kubefathom.sources.text.values import parse_labels
+
+_LONGEST_TRACE = 200
+"""Lines of stack trace that may follow a program's last words."""
 
 
 class _Pods:
@@ -41,6 +45,7 @@ def attributed_logs(paste: Paste, objects: Objects) -> list[LogView]:
     logs: list[LogView] = []
     inherited: list[LogView] = []
     for log in paste.logs:
+        asked_for = log.subject
         if log.subject.kind != "Pod" or not log.subject.name:
             log = replace(log, subject=pods.chosen_by(log))
         heir = pods.by_workload.get(_workload(log.subject))
@@ -48,12 +53,22 @@ def attributed_logs(paste: Paste, objects: Objects) -> list[LogView]:
             # The pod was replaced between two commands. Its log still speaks for the workload.
             inherited.append(replace(log, subject=heir.subject))
             continue
-        if log.text:
-            objects.setdefault(log.subject.key, View(log.subject, Form.MENTION, log.position))
+        if log.text and log.subject.key not in objects:
+            objects[log.subject.key] = _pod_behind(log, asked_for)
         logs.append(log)
     if paste.stray_log_lines and (suspect := pods.sole_suspect):
         inherited.insert(0, LogView(suspect.subject, suspect.position, "\n".join(paste.stray_log_lines)))
     return inherited + logs
+
+
+def _pod_behind(log: LogView, asked_for: Subject) -> View:
+    """A pod known only by its log. If that ends with a program's last words, the program has crashed."""
+    pod = View(log.subject, Form.MENTION, log.position)
+    if asked_for.kind in WORKLOADS and asked_for.name:
+        pod.set_controller(asked_for.kind, asked_for.name)
+    if pasted.LAST_WORDS.first(log.text.splitlines()[-_LONGEST_TRACE:]):
+        pod.hint("status.containerStatuses", [{"name": log.container, "state": {"terminated": {"reason": "Error"}}}])
+    return pod
 
 
 def _workload(pod: Subject) -> tuple[str, str]:

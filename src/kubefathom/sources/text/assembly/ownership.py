@@ -5,7 +5,7 @@ from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL
 from kubefathom.sources.text.assembly.merging import Objects
 from kubefathom.sources.text.assembly.subjects import UNNAMED, WORKLOADS
 from kubefathom.sources.text.names import without_hash, without_ordinal, without_schedule, without_suffix
-from kubefathom.sources.text.paste import Form, View, mapping
+from kubefathom.sources.text.paste import Form, Subject, View, mapping, mappings
 
 _NODE_AGENTS = (
     "kube-proxy", "aws-node", "calico-node", "cilium", "canal", "weave-net", "kube-flannel-ds", "node-local-dns",
@@ -39,6 +39,29 @@ def infer_owners(objects: Objects) -> None:
         if suffixed and (kind := _kind_by_shape(suffixed)):
             for pod in suffixed:
                 pod.set_controller(kind, without_suffix(pod.subject.name))
+    _add_ended_jobs(objects, pods)
+
+
+def _add_ended_jobs(objects: Objects, pods: list[View]) -> None:
+    """Failed attempts are history once another attempt, or a later run, has succeeded. Only a Job can say so."""
+    attempts = (
+        pod for pod in pods if any(each["kind"] == "Job" for each in mappings(pod.get("metadata.ownerReferences")))
+    )
+    runs = grouped(attempts, lambda pod: (pod.subject.key[1], pod.subject.name.rpartition("-")[0]))
+    succeeded_later: set[tuple[str, str]] = set()
+    # The runs of a CronJob are named by their time, so this is newest first.
+    for (namespace, name), tried in sorted(runs.items(), reverse=True):
+        phases, cron_job = {pod.get("status.phase") for pod in tried}, without_schedule(name)
+        outcome = "Complete" if "Succeeded" in phases else "Failed" if (namespace, cron_job) in succeeded_later else ""
+        if not outcome or not phases <= {"Succeeded", "Failed"}:
+            continue
+        job = View(Subject("Job", name, tried[0].subject.place), Form.MENTION, tried[0].position)
+        job.hint("metadata.creationTimestamp", tried[0].get("metadata.creationTimestamp"))
+        job.hint("status.conditions", [{"type": outcome, "status": "True"}])
+        if cron_job:
+            succeeded_later.add((namespace, cron_job))
+            job.set_controller("CronJob", cron_job)
+        objects.setdefault(job.subject.key, job)
 
 
 def _host_in_name(pod: View, objects: Objects) -> str:

@@ -11,6 +11,7 @@ from kubefathom.sources.text.paste import EventView, Form, LogView, Paste, Place
 
 UNNAMED = "unnamed"
 """Stands for the name of an object that the text never gives."""
+_READY = {"type": "Ready", "status": "True"}
 WORKLOADS = frozenset(kind.__name__ for kind in WORKLOAD_KINDS)
 
 
@@ -38,6 +39,13 @@ def name_subjects(paste: Paste) -> None:
                 subject.kind = workload.subject.kind
         else:
             subject.name = UNNAMED
+    # A piece of some node's description must not count as one more node.
+    nodes = {view.subject.name for view in paste.views if view.subject.kind == "Node"}
+    if UNNAMED in nodes and (named := nodes - {UNNAMED}):
+        for subject, _ in nameless:
+            if (subject.kind, subject.name, len(named)) == ("Node", UNNAMED, 1):
+                subject.name = min(named)
+        paste.views = [view for view in paste.views if view.subject.key != ("Node", "", UNNAMED)]
 
 
 def settle_namespaces(paste: Paste, default: str) -> None:
@@ -121,7 +129,9 @@ def _is_suspect(view: View) -> bool:
         return not statuses or any(not status.get("ready") or dig(status, "lastState") for status in statuses)
     if view.subject.kind in WORKLOADS and view.form is Form.ROW:
         return bool(view.get("status.readyReplicas") != view.get("spec.replicas"))
-    return view.subject.kind != "Node" or view.form is not Form.ROW
+    return view.subject.kind != "Node" or (
+        view.form is Form.ROW and _READY not in mappings(view.get("status.conditions"))
+    )
 
 
 def _nearest(views: list[View], position: Position) -> View | None:

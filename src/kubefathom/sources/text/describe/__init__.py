@@ -45,6 +45,8 @@ def read_describe(paste: Paste, start: int) -> int | None:
     outliner = Outliner(paste, start)
     root, end = outliner.read(), max(outliner.index, start + 1)
     said = paste.command if paste.command and paste.command.verb == "describe" else None
+    if said and said.piped:
+        root.cut_throughout()
     kind = _kind(root, said.kind if said else "")
     command = said and paste.command_for(kind or said.kind)
     name = root["Name"] or (command.name if command else "")
@@ -77,6 +79,8 @@ def _begins_here(paste: Paste, start: int) -> bool:
         return is_name(value) and upcoming in vocabulary.HEADINGS
     if heading in ("State", "Last State"):
         return value in ("Running", "Waiting", "Terminated")
+    if heading == "Conditions" and next_filled(paste, start).words.startswith("Type Status"):
+        return True
     described = paste.command is not None and paste.command.verb == "describe"
     return (described and ":" in paste.lines[start].body) or heading in vocabulary.TELLING
 
@@ -92,6 +96,9 @@ def _kind(root: Field, said: str) -> str | None:
         return kind or said
     if "Containers" in root or "Init Containers" in root:
         return "Pod"
+    for word in " ".join(root.entries("Conditions")).split():
+        if word in vocabulary.KINDS_BY_CONDITION:
+            return vocabulary.KINDS_BY_CONDITION[word]
     return "" if "Name" in root and "Status" not in root else None
 
 

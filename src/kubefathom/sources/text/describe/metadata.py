@@ -11,6 +11,12 @@ _ANNOTATION = re.compile(r"([A-Za-z0-9][\w./-]*)(?:=|: |:$)(.*)")
 _CONDITION = re.compile(r"(?P<type>[A-Za-z][\w./-]*) (?P<status>True|False|Unknown)(?: (?P<rest>.*))?")
 _DATES = re.compile(rf"(?:({DATE}) ?)?(?:({DATE}) ?)?(?:([A-Z][a-z]*[A-Z]\w*|[A-Z]\w+$)(?: |$))?(.*)")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_CONDITION_COLUMNS = {
+    "Pod": "type status",
+    "HorizontalPodAutoscaler": "type status reason message",
+    "Node": "type status reason message lastTransitionTime lastHeartbeatTime",
+    **dict.fromkeys(("PersistentVolumeClaim", "Namespace"), "type status reason message lastTransitionTime"),
+}
 _SAYS_CONTROLLER = {"Pod": "Containers", "ReplicaSet": "Replicas", "Job": "Parallelism"}
 """For these kinds, the heading that comes after the place of `Controlled By`."""
 
@@ -59,13 +65,8 @@ def fill_conditions(view: View, root: Field) -> None:
         }
         conditions.append(without_blanks(condition))
     view.hint("status.conditions", conditions)
-    if root.shows("Conditions") or (
-        view.subject.kind != "Job" and "Name" in root and "Events" in root and not root.cut
-    ):
-        if view.subject.kind in ("Pod", "Deployment", "ReplicaSet", "ReplicationController"):
-            view.know("status.conditions", "type status" if view.subject.kind == "Pod" else "type status reason")
-        else:
-            view.known.add("status.conditions")
+    if root.shows("Conditions") or ("Name" in root and "Events" in root and not root.cut):
+        view.know("status.conditions", _CONDITION_COLUMNS.get(view.subject.kind, "type status reason"))
 
 
 def _annotations(entries: list[str]) -> dict[str, str]:

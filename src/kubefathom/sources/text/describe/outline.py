@@ -57,6 +57,11 @@ class Field:
         self.first.setdefault(child.heading, child)
         return child
 
+    def cut_throughout(self) -> None:
+        self.cut = True
+        for child in self.children:
+            child.cut_throughout()
+
     def pairs(self, heading: str) -> Iterator[tuple[str, str]]:
         """The `name: value` lines of a list."""
         for entry in self.entries(heading):

@@ -46,7 +46,11 @@ def fill_endpoints(paste: Paste, view: View, root: Field) -> None:
             subsets[-1]["notReadyAddresses"] = addresses
         elif field.heading == "Ports" and subsets:
             subsets[-1]["ports"] = [_port(match) for match in map(_PORT.fullmatch, field.lines) if match]
-    (view.put if "Subsets" in root and not root.cut else view.hint)("subsets", list(map(without_blanks, subsets)))
+    view.hint("subsets", list(map(without_blanks, subsets)))
+    if "Subsets" in root and not root.cut:
+        view.known.update(
+            ("subsets.addresses.ip", "subsets.notReadyAddresses.ip", "subsets.ports") if subsets else ["subsets"]
+        )
 
 
 def fill_ingress(paste: Paste, view: View, root: Field) -> None:

@@ -124,3 +124,10 @@ SIGNATURES = (
     ("Pod", "QoS Class"),
 )
 """A kind, then headings that only it has. The first that fits counts."""
+KINDS_BY_CONDITION = {
+    "LastHeartbeatTime": "Node",
+    "AbleToScale": "HorizontalPodAutoscaler",
+    "Progressing": "Deployment",
+    "PodScheduled": "Pod",
+}
+"""For a table of conditions pasted alone: a word in it, and the kind that it gives away."""
