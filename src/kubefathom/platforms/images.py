@@ -13,7 +13,7 @@ _TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}")
 _VERSION = re.compile(r"v?(\d{1,9})\.(\d{1,9})(?:\.(\d{1,9}))?")
 _ECR = re.compile(r"(?P<account>\d{12})\.dkr\.ecr(?:-fips)?\.(?P<region>[a-z0-9-]+)\.amazonaws\.com(?:\.cn)?")
-_PLACEHOLDER = re.compile(r"\$\{?\(?\w+|\{\{|<[\w -]+>|%\w+%")
+_PLACEHOLDER = re.compile(r"\$[{(]?\w+[})]?|\{\{|<[\w -]+>|%\w+%")
 _LONGEST_NAME = 255
 
 
@@ -71,7 +71,7 @@ def flaw_in(reference: str) -> str | None:
     """Why no runtime would accept the reference, to follow the word `it`. None if it is well formed."""
     image = parse_image(reference)
     if placeholder := _PLACEHOLDER.search(reference):
-        return f"holds a placeholder that was never filled in (at {placeholder[0]})"
+        return f"holds a placeholder, {placeholder[0]}, that was never filled in"
     if "://" in reference:
         return "starts with a URL scheme, which an image name never has"
     if any(character.isspace() for character in reference):

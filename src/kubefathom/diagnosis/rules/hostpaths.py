@@ -71,7 +71,9 @@ def host_path_unusable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         fitted(f"{culprit(symptom)} mounts hostPath {bad.path}{bad.problem}.", hint),
         *fixes,
         said=unwrapped(bad.said),
-        evidence=[Evidence(node.ref, f"runs {system} with {runtime}")] if node and system else [],
+        evidence=[Evidence(node.ref, f"runs {system}{f' with {runtime}' if runtime else ''}")]
+        if node and system
+        else [],
         ruled_out=["Another image tag or a restart: the fault is the path on the node."],
         confidence=bad.confidence,
     )

@@ -143,7 +143,10 @@ def _has_crashed(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:
         return False
     if not status.ready and age <= RESTART_WINDOW:
         return last_run is None or last_run < SLOWEST_LOOP or ended.reason == "OOMKilled"
-    return last_run is not None and _is_looping(cluster, pod, status, age, last_run)
+    if last_run is None:
+        # A pasted table shows when it last restarted, but not how long it had run.
+        return status.restart_count >= 3 and age <= RESTART_WINDOW and pod.origin.form == "text"
+    return _is_looping(cluster, pod, status, age, last_run)
 
 
 def _is_looping(cluster: Cluster, pod: Pod, status: ContainerStatus, age: timedelta, last_run: timedelta) -> bool:

@@ -2,7 +2,7 @@
 
 from kubefathom.platforms.messages import Message
 
-_QUOTE = r"""\\*["`']"""
+_QUOTE = r"""\\{0,15}["`']"""
 _PATH = r"""[^"`'\\]+"""
 
 CONFIG_NOT_FOUND = Message(

@@ -34,7 +34,9 @@ STACK_FRAME = Message(
     '  File "/app/main.py", line 3, in <module>',
 )
 TIMESTAMP = Message(
-    r"""^(?:(?:time|ts)=)?["\[]?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(?:Z| UTC|[+-]\d\d:?\d\d)?["\]]?\s*""",
+    r"""^(?:(?:time|ts)=)?["\[]?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(?:Z| UTC|[+-]\d\d:?\d\d)?["\]]?\s*"""
+    r"|^[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ [\w.-]+:\d+\] ",
+    "E0302 11:58:00.123456       1 reflector.go:138] failed",
     "2026-01-02T15:04:05.123Z INFO up",
     "[2026-01-02 15:04:05,118] INFO up",
 )
@@ -119,7 +121,7 @@ HEAP_SIZE = Message(
     "Picked up JAVA_TOOL_OPTIONS: -Xms1g -Xmx4g",
     "node --max-old-space-size=4096 server.js",
 )
-_NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+"
+_NAME = r"\b[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++"
 VARIABLE_UNSET = Message(
     rf"(?P<before>{_NAME})\W{{0,3}}(?i:(?:env(?:ironment)? ?(?:var(?:iable)?)? )?(?:is |was )?"
     r"(?:not set|unset|required|missing|not defined|undefined|empty|not specified|not found|must be (?:set|provided"

@@ -2,7 +2,7 @@
 
 from kubefathom.platforms.messages import Message
 
-_QUOTE = r"""(?:\\*["']|&quot;|\\u0022)"""
+_QUOTE = r"""(?:\\{0,7}["']|&quot;|\\u0022)"""
 _GROUP = rf" in API group {_QUOTE}(?P<group>[\w.-]*){_QUOTE}"
 
 DENIED = Message(

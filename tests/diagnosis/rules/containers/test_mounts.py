@@ -166,3 +166,8 @@ def test_why_a_process_does_not_start(status, fields, log, code, words):
 
 def test_the_same_mounts_on_a_healthy_pod_raise_nothing():
     assert findings(healthy(**mounting(BUNDLE, hostPath={"path": BUNDLE}))) == []
+
+
+def test_a_command_with_a_password_is_not_repeated_in_the_fix():
+    found = only(failing(exec_error("/bin/bash"), command=["/bin/bash", "-c", "load --password=hunter2"]))
+    assert (found.code, "hunter2" in printed(found)) == ("command-not-found", False)

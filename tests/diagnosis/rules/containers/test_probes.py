@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.builders import ago, crashing, running
-from tests.suffering import failing, findings, good_revision, only, patched_values
+from tests.suffering import failing, findings, good_revision, only, patched_values, printed
 
 REFUSED = "dial tcp 10.1.0.4:8080: connect: connection refused"
 PORTS = [{"name": "http", "containerPort": 8080}]
@@ -125,3 +125,9 @@ def test_a_readiness_gate_that_nobody_sets():
     made = failing(running(), pod={"readinessGates": [{"conditionType": "lb.test/healthy"}]})
     made[2]["status"]["conditions"][-1]["status"] = "False"
     assert only(made).code == "readiness-gate-unmet"
+
+
+def test_a_probes_headers_are_not_copied_into_the_fix():
+    probe = get(httpHeaders=[{"name": "Authorization", "value": "hunter2"}])
+    found = only(killed(probe, REFUSED))
+    assert (found.code, "hunter2" in printed(found)) == ("probe-kills-during-start", False)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 
 from kubefathom.cluster.model import Container, Document
 from kubefathom.cluster.owners import template_of
@@ -25,6 +26,7 @@ from kubefathom.wording import duration
 MEBIBYTE = 2**20
 HEAP_SHARE = 0.7
 """Of the limit. The rest is for class metadata, threads, buffers and code."""
+_SLOW_GROWTH = timedelta(minutes=10)
 _TOO_TIGHT = 0.88
 _LEAST_WORKABLE = 6 * MEBIBYTE
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
@@ -146,6 +148,7 @@ def out_of_memory(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
         fitted(
             f"{culprit(symptom)} is OOMKilled{when}: {why}.",
             "That limit is the default of the namespace's LimitRange." if limit and defaulted else "",
+            "Its use grows as it runs, which may be a leak." if ran and ran > _SLOW_GROWTH else "",
             f"Files in emptyDir {in_memory[0]} (medium: Memory) count against it." if limit and in_memory else "",
             what_changed(inquiry.cluster, symptom),
         ),

@@ -77,7 +77,9 @@ def dependency_unreachable(inquiry: Inquiry, symptom: ContainerSymptom, call: Ca
         )
     else:
         state = "No Service has that address."
-        if call.is_ip and call.setting:
+        if call.outcome is Outcome.UNRESOLVED:
+            advice = "Correct the host name, or make cluster DNS forward to a resolver that knows it."
+        elif call.is_ip and call.setting:
             advice = "Use a Service's name instead of a fixed IP, which changes when a pod or Service is made anew."
     test = (
         "debug",

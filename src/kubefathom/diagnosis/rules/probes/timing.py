@@ -11,8 +11,9 @@ from kubefathom.diagnosis.rules.probes.failures import Failure, allowance, faili
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import culprit, is_error, log_command, log_lines, quoted, telling_lines
+from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import kubelet, programs
-from kubefathom.results.commands import kubectl_on
+from kubefathom.results.commands import compact_json, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
 
 _STARTUP_SECONDS = 600
@@ -181,4 +182,9 @@ def _more_time(symptom: ContainerSymptom, failure: Failure) -> Fix:
         if failure.kind == "startup"
         else "Add a startupProbe with the same check,"
     )
-    return Fix(f"{action} to allow {seconds // 60} minutes for the start.", patch_container(symptom, edit))
+    summary, steps = f"{action} to allow {seconds // 60} minutes for the start.", patch_container(symptom, edit)
+    command = " ".join(failure.probe.exec.command) if failure.probe.exec else ""
+    # The copy would print the probe's headers or command, which may hold a credential.
+    if masked(command) != command or "httpHeaders" in compact_json([step.body for step in steps]):
+        steps = (manual("Copy the check from the livenessProbe.", kubectl_on(symptom.subject.ref, "edit")),)
+    return Fix(summary, steps)

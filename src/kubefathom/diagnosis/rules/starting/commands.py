@@ -18,7 +18,7 @@ from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import culprit, exit_code, log_lines, quoted, reports, unwrapped
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import kubelet, programs
-from kubefathom.results.commands import kubectl_on
+from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix
 from kubefathom.wording import listed
 
@@ -80,7 +80,8 @@ def command_not_found(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
         fix = _by_hand(symptom, "Put the program in command, and only its flags in args.")
     elif posixpath.basename(program) in _SHELLS[1:] and container.command[:1] == (program,):
         steps = patch_container(symptom, lambda each: each.update(command=["/bin/sh", *container.command[1:]]))
-        fix = Fix(f"Use /bin/sh in the command, or an image that has {program}.", steps)
+        advice = f"Use /bin/sh in the command, or an image that has {program}."
+        fix = _by_hand(symptom, advice) if _holds_credential(symptom) else Fix(advice, steps)
     elif posixpath.basename(program) == "sh":
         why += ": it has no shell, as distroless and scratch images do not"
         fix = _by_hand(symptom, "Run the program directly in command, without a shell, or use an image that has one.")
@@ -132,7 +133,9 @@ def command_not_executable(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause
             f"in {f'image {container.image}' if container.image else 'its image'} it is not an executable file for "
             "the container's user"
         )
-        fix = Fix(f"Rebuild the image with `chmod +x {program}`, or start it through its interpreter in command.")
+        fix = Fix(
+            f"Rebuild the image with `{shell('chmod', '+x', program)}`, or start it through its interpreter in command."
+        )
     return blame(
         inquiry, symptom, f"{culprit(symptom)} is denied permission to run {program}: {why}.", fix, said=attempt.said
     )
@@ -159,13 +162,19 @@ def _attempt(inquiry: Inquiry, symptom: ContainerSymptom) -> _Attempt | None:
     return None
 
 
+def _holds_credential(symptom: ContainerSymptom) -> bool:
+    """A patch of the command would print all of it."""
+    line = " ".join((*symptom.container.command, *symptom.container.args))
+    return masked(line) != line
+
+
 def _by_hand(symptom: ContainerSymptom, summary: str) -> Fix:
     return Fix(summary, (manual("Change the container.", kubectl_on(symptom.subject.ref, "edit")),))
 
 
 def _split(symptom: ContainerSymptom, line: str) -> Fix:
     summary = "Split the command into a list, one argument each, or run it with sh -c."
-    if masked(line) != line:
+    if _holds_credential(symptom):
         return _by_hand(symptom, summary)
     needs_shell = any(character in line for character in "|&;<>$*`\"'\\\n")
     words = ["/bin/sh", "-c", line] if needs_shell else shlex.split(line)

@@ -11,7 +11,7 @@ from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import culprit, quoted, reports, unwrapped
 from kubefathom.platforms.messages import kubelet
-from kubefathom.results.commands import kubectl_on
+from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix
 
 _USUAL_IDS = {"nonroot": 65532, "nobody": 65534, "node": 1000, "nginx": 101, "www-data": 33}
@@ -38,7 +38,7 @@ def run_as_non_root_refused(inquiry: Inquiry, symptom: ContainerSymptom) -> Caus
             f"{image} gives its user by the non-numeric name {said['user']}, which the kubelet cannot verify, and "
             "no runAsUser is set"
         )
-        advice = f"Check the number with `id -u {said['user']}` in the image."
+        advice = f"Check the number with `{shell('id', '-u', said['user'])}` in the image."
     else:
         why = f"{image} runs as root and no runAsUser is set"
 
