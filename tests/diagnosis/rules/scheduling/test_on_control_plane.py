@@ -36,13 +36,15 @@ class Fault:
 
 FAULTS = {
     "toleration-wrong": Fault(
-        "taint-not-tolerated", "Correct the toleration", {"tolerations": [{"key": "team", "value": "bacth"}]}, [RESERVED],
+        "taint-not-tolerated", "Correct the toleration", {"tolerations": [{"key": "team", "value": "bacth"}]},
+        [RESERVED],
         described=True,
     ),
     "toleration-missing": Fault("taint-not-tolerated", "Add a toleration", {}, [RESERVED]),
     "taint-removed": Fault("taint-not-tolerated", "Remove the taint", {}, [RESERVED]),
     "selector-wrong": Fault(
-        "node-selector-unmet", "Change the nodeSelector", {"nodeSelector": {"disk": "SSD"}}, [{"labels": {"disk": "ssd"}}],
+        "node-selector-unmet", "Change the nodeSelector", {"nodeSelector": {"disk": "SSD"}},
+        [{"labels": {"disk": "ssd"}}],
         described=True,
     ),
     "selector-removed": Fault("node-selector-unmet", "Remove the nodeSelector rack", {"nodeSelector": {"rack": "7"}}),
@@ -55,9 +57,12 @@ FAULTS = {
     "request": Fault("request-exceeds-every-node", "Lower the memory", {"memory": "20Gi"}, described=True),
     "unit": Fault("request-exceeds-every-node", "Correct the cpu", {"cpu": "500"}),
     "full": Fault("nodes-full", "Lower the cpu", {"cpu": "2"}, neighbour={"cpu": "2500m"}, described=True),
-    "init": Fault("init-request-too-large", "Lower the cpu", {"cpu": "1", "initContainers": [container("init", cpu="6")]}),
+    "init": Fault(
+        "init-request-too-large", "Lower the cpu", {"cpu": "1", "initContainers": [container("init", cpu="6")]},
+    ),
     "resource-name": Fault(
-        "resource-not-offered", "Request lab.test/dongle", {"containers": [container(limits={"lab.test/dongles": "1"})]},
+        "resource-not-offered", "Request lab.test/dongle",
+        {"containers": [container(limits={"lab.test/dongles": "1"})]},
         [{"extra": {"lab.test/dongle": "1"}}],
     ),
     "host-port": Fault(
@@ -65,13 +70,16 @@ FAULTS = {
         described=True,
     ),
     "spread-taints": Fault(
-        "spread-constraint-blocks", "nodeTaintsPolicy", {"topologySpreadConstraints": spread(WEB)}, [{}, RESERVED], 2, 1,
+        "spread-constraint-blocks", "nodeTaintsPolicy", {"topologySpreadConstraints": spread(WEB)}, [{}, RESERVED], 2,
+        1,
     ),
     "spread-softened": Fault(
-        "spread-constraint-blocks", "ScheduleAnyway", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}], 2, 1,
+        "spread-constraint-blocks", "ScheduleAnyway", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}],
+        2, 1,
     ),
     "spread-domains": Fault(
-        "spread-constraint-blocks", "Lower minDomains", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}], 2, 1,
+        "spread-constraint-blocks", "Lower minDomains", {"topologySpreadConstraints": spread(WEB, minDomains=2)},
+        [{}], 2, 1,
     ),
     "spread-key": Fault(
         "spread-key-missing", f"topologyKey to {ZONE_LABEL}", {"topologySpreadConstraints": spread(WEB, "zone")},

@@ -48,15 +48,28 @@ def tolerating(**toleration):
 # name: the cluster, the code, fragments of the cause, a fragment of the first fix, and whether that fix is simulated
 FAULTS = {
     "misspelt value": (
-        [MASTER, node("a", labels={"disk": "ssd"}), node("b", labels={"disk": "hdd"}), waiting_web(nodeSelector={"disk": "SSD"})],
+        [
+            MASTER, node("a", labels={"disk": "ssd"}), node("b", labels={"disk": "hdd"}),
+            waiting_web(nodeSelector={"disk": "SSD"}),
+        ],
         "node-selector-unmet", ["disk=SSD", "node a has disk=ssd"], "to disk=ssd", True,
+    ),
+    "one wrong letter": (
+        [
+            node("a", labels={"disk": "ssd"}), node("b", labels={"disk": "hdd"}),
+            waiting_web(nodeSelector={"disk": "sdd"}),
+        ],
+        "node-selector-unmet", ["node a has disk=ssd"], "to disk=ssd", True,
     ),
     "misspelt key": (
         [node("a", labels={"disk-type": "ssd"}), waiting_web(nodeSelector={"disktype": "ssd"})],
         "node-selector-unmet", ["disktype=ssd", "disk-type=ssd"], "to disk-type=ssd", True,
     ),
     "label that Kubernetes renamed": (
-        [node("a", zone="z1"), waiting_web(affinity=node_affinity("failure-domain.beta.kubernetes.io/zone", "In", "z1"))],
+        [
+            node("a", zone="z1"),
+            waiting_web(affinity=node_affinity("failure-domain.beta.kubernetes.io/zone", "In", "z1")),
+        ],
         "node-selector-unmet", ["node affinity", f"{ZONE_LABEL}=z1", "another name"], f"to {ZONE_LABEL}=z1", True,
     ),
     "value under another key": (
@@ -100,7 +113,8 @@ FAULTS = {
     ),
     "request above every node": (
         [MASTER, node("a"), node("b"), waiting_web(containers=[container(limits={"memory": "20Gi"})])],
-        "request-exceeds-every-node", ["20Gi memory", "16Gi allocatable", "only a limit"], "Lower the memory", True,
+        "request-exceeds-every-node", ["20Gi memory", "16Gi memory allocatable", "only a limit"], "Lower the memory",
+        True,
     ),
     "daemons take their share": (
         [node("a"), with_pods(daemon_set("agent", cpu="500m"), "a"), waiting_web(cpu="3800m")],
@@ -111,16 +125,19 @@ FAULTS = {
         "request-exceeds-every-node", ["500 whole cores", "500m"], "to 500m", True,
     ),
     "init container": (
-        [node("a"), hog("a", memory="10Gi"), waiting_web(memory="1Gi", initContainers=[container("migrate", memory="8Gi")])],
-        "init-request-too-large", ["migrate", "8Gi", "1Gi", "6Gi free"], "container migrate to 1Gi", True,
+        [
+            node("a"), hog("a", memory="10Gi"),
+            waiting_web(memory="1Gi", initContainers=[container("migrate", memory="8Gi")]),
+        ],
+        "init-request-too-large", ["migrate", "8Gi", "1Gi", "6Gi memory free"], "container migrate to 1Gi", True,
     ),
     "fragmentation": (
         [MASTER, node("a"), node("b"), hog("a", cpu="2500m"), hog("b", cpu="2400m"), waiting_web(cpu="2")],
-        "nodes-full", ["2 cpu", "at most 1600m free", "3100m free in total is fragmented"], "to 1600m", True,
+        "nodes-full", ["2 cpu", "at most 1600m cpu free", "3100m free in total is fragmented"], "to 1600m", True,
     ),
     "full, beside a reserved node": (
         [BATCH, node("a"), hog("a", cpu="3900m"), waiting_web(cpu="2")],
-        "nodes-full", ["only 100m free", "Pod/hog-a holds 3900m"], "Add a node", False,
+        "nodes-full", ["only 100m cpu free", "3900m, is requested by pod/hog-a"], "Add a node", False,
     ),
     "pod limit": (
         [node("a", pods="1"), hog("a"), waiting_web()],
@@ -135,7 +152,10 @@ FAULTS = {
         "host-port-taken", ["hostNetwork", "2 replicas", "only 1 node"], "Add a node", False,
     ),
     "more replicas than zones": (
-        [node("a", zone="z1"), node("b", zone="z1"), waiting_web("a", affinity=pod_term("podAntiAffinity", WEB, ZONE_LABEL))],
+        [
+            node("a", zone="z1"), node("b", zone="z1"),
+            waiting_web("a", affinity=pod_term("podAntiAffinity", WEB, ZONE_LABEL)),
+        ],
         "anti-affinity-unmet", ["one pod per zone", "2 replicas", "only 1 zone"], "Add a zone", False,
     ),
     "anti-affinity that selects too much": (
@@ -150,11 +170,17 @@ FAULTS = {
         "anti-affinity-unmet", ["anti-affinity of deployment/db", "app=web"], "deployment/db", False,
     ),
     "companion in another namespace": (
-        [node("a"), with_pods(deployment("db", "data"), "a"), waiting_web(affinity=pod_term("podAffinity", {"app": "db"}))],
+        [
+            node("a"), with_pods(deployment("db", "data"), "a"),
+            waiting_web(affinity=pod_term("podAffinity", {"app": "db"})),
+        ],
         "pod-affinity-unmet", ["only in namespace default", "namespace data"], "namespaces: [data]", True,
     ),
     "companion with another label": (
-        [node("a"), with_pods(deployment("redis-cache"), "a"), waiting_web(affinity=pod_term("podAffinity", {"app": "redis"}))],
+        [
+            node("a"), with_pods(deployment("redis-cache"), "a"),
+            waiting_web(affinity=pod_term("podAffinity", {"app": "redis"})),
+        ],
         "pod-affinity-unmet", ["app=redis", "app=redis-cache"], "select app=redis-cache", True,
     ),
     "rollout against its own anti-affinity": (
@@ -189,7 +215,10 @@ FAULTS = {
         "spread-key-missing", ["topologyKey zone", ZONE_LABEL], f"to {ZONE_LABEL}", True,
     ),
     "no device plugin": (
-        [node("a"), node("g", labels={"node.kubernetes.io/instance-type": "g5.xlarge"}), waiting_web(containers=WITH_GPU)],
+        [
+            node("a"), node("g", labels={"node.kubernetes.io/instance-type": "g5.xlarge"}),
+            waiting_web(containers=WITH_GPU),
+        ],
         "resource-not-offered", [GPU, "node g", "No device plugin"], "Install the device plugin", False,
     ),
     "device plugin that finds nothing": (
@@ -215,7 +244,9 @@ FAULTS = {
         [MASTER, BATCH, node("a", cpu="1"), waiting_web(cpu="5", nodeSelector={"pool": "bacth"})],
         "node-selector-unmet", ["pool=bacth", "team=batch:NoSchedule", "cpu"], "to pool=batch, add a toleration", True,
     ),
-    "no nodes": ([waiting_web(said="no nodes available to schedule pods")], "no-nodes", ["no nodes"], "node group", False),
+    "no nodes": (
+        [waiting_web(said="no nodes available to schedule pods")], "no-nodes", ["no nodes"], "node group", False,
+    ),
 }  # fmt: skip
 
 
@@ -294,7 +325,7 @@ def test_a_daemon_pod_is_judged_on_its_own_node_only():
         "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [tie]}}
     }
     finding = only_finding(node("a"), node("b"), hog("a", cpu="3900m"), owner, placed, stuck)
-    assert_says(finding.cause, "node a with only 100m free")
+    assert_says(finding.cause, "node a with only 100m cpu free")
     assert "priority" in finding.fixes[0].summary
 
 

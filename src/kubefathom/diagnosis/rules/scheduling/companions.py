@@ -51,8 +51,8 @@ def pod_affinity_unmet(case: Case, lonely: NoCompanion, nodes: Sequence[Node]) -
     """
     term, cluster = lonely.term, case.cluster
     needs = (
-        f"The required pod affinity of {case.subject.ref} needs a pod labelled {selector_of(term)} in the same "
-        f"{domain_noun(term.topology_key)}"
+        f"The required pod affinity of {case.subject.ref} needs a pod labelled {selector_of(term)} within the "
+        f"same {domain_noun(term.topology_key)}"
     )
     evidence = [Evidence(case.pod.ref, blocker.detail) for blocker in case.blockers_on(nodes[:1], AffinityBlocker)]
     companions = [pod for name in _namespaces(case, term) for pod in cluster.pods_selected(name, term.label_selector)]

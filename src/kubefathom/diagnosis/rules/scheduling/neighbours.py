@@ -126,7 +126,8 @@ def host_port_taken(case: Case, taken: PortTaken, nodes: Sequence[Node]) -> Caus
     holders = taken.holders(case, nodes)
     owners = owners_of(case, holders)
     how = " (hostNetwork makes every containerPort a hostPort)" if case.pod.spec.host_network else ""
-    by = "its own replicas" if owners == [case.subject] else _listed_owners(case, owners)
+    own = "its own replicas" if any(pod.controller == case.pod.controller for pod in holders) else "its own old pods"
+    by = own if owners == [case.subject] else _listed_owners(case, owners)
     return Cause(
         subject=case.subject.ref,
         summary=fitted(
@@ -151,7 +152,8 @@ def anti_affinity_unmet(case: Case, repelled: Repelled, nodes: Sequence[Node]) -
     rivals, term = repelled.rivals(case, nodes), repelled.term
     owners, noun = owners_of(case, rivals), domain_noun(term.topology_key)
     domains = {node.labels.get(term.topology_key) for node in nodes}
-    places = case.these(nodes) if noun == "node" else f"the {counted(len(domains), noun)} open to it"
+    zones = f"the {counted(len(domains), noun)}" if len(domains) > 1 else f"the only {noun}"
+    places = case.these(nodes) if noun == "node" else f"{zones} open to it"
     hold = agreeing(nodes if noun == "node" else list(domains), "holds", "hold")
     if not repelled.is_own:
         summary = (

@@ -119,7 +119,7 @@ class Case:
                 return f"node {nodes[0].name}, the only one that its {self.narrowing} allows,"
             return f"the {len(nodes):,} nodes that its {self.narrowing} allows"
         if len(nodes) == len(self.cluster.all(Node)):
-            return f"all {len(nodes):,} nodes" if len(nodes) > 1 else f"the only node, {nodes[0].name},"
+            return {1: f"the only node, {nodes[0].name},", 2: "both nodes"}.get(len(nodes), f"all {len(nodes):,} nodes")
         return named(nodes)
 
 

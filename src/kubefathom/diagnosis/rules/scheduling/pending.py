@@ -35,6 +35,7 @@ from kubefathom.wording import capitalised, counted
 
 _NODE_ARRIVAL = timedelta(minutes=10)
 _MOST_DECOYS = 3
+_PLACING_FIELDS = (" request ", " limit ", "nodeSelector", "hostNetwork")
 
 
 @link(Sign.UNSCHEDULED)
@@ -231,6 +232,8 @@ def _in_context(inquiry: Inquiry, symptom: PodSymptom, cause: Cause) -> Cause:
     regression = None if pod.is_manifest else regression_of(cluster, symptom)
     notes = [scale_up_note(inquiry, symptom), regression.evidence if regression else None]
     cause = replace(cause, evidence=[*cause.evidence, *filter(None, notes), *scheduler_evidence(cluster, pod)])
+    if regression and regression.rollback and any(word in " ".join(regression.changes) for word in _PLACING_FIELDS):
+        cause = replace(cause, fixes=[*cause.fixes, regression.rollback])
     if excuse := _why_waiting_is_normal(inquiry, pod):
         watch = manual("Watch it.", kubectl(pod.namespace, "get", pod.ref, "--watch"))
         wait = Fix("Nothing, unless it lasts.", (watch,))

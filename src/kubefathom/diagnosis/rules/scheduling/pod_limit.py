@@ -68,7 +68,8 @@ def node_pod_limit_reached(case: Case, nodes: Sequence[Node]) -> Cause | None:
     return Cause(
         subject=case.subject.ref,
         summary=f"{capitalised(case.these(nodes))} {agreeing(nodes, 'is at its', 'are at their')} limit of "
-        f"{listed(limits, last='or')} pods ({why}), so {case.subject.ref} gets no slot.",
+        f"{listed(limits, last='or')} {'pod' if limits == [1] else 'pods'} ({why}), "
+        f"so {case.subject.ref} gets no slot.",
         evidence=[
             Evidence(
                 each.ref,

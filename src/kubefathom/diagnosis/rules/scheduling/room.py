@@ -56,13 +56,16 @@ class Short(Obstacle):
                 f"correct the {resource} request of container {slip[0].name} to {format_amount(resource, slip[1])}"
             )
             yield Change(summary, Cost.CORRECTION, setting(resource, {slip[0].name: slip[1]}, limits_too=True))
+            if resource == "cpu":
+                return
         room = [blocker.free for blocker in self.shortfalls(case, nodes).values()]
         steady = steady_request(spec, resource)
         by_init = 0 < steady <= max(room) and steady < wanted
         target = steady if by_init else _share(resource, room, 1 if case.pod.is_daemon else len(case.stuck))
-        if new := lowered_to(spec, resource, target):
+        thinkable = by_init or self.too_small or target * 5 >= wanted
+        if thinkable and (new := lowered_to(spec, resource, target)):
             sizes = listed(f"container {name} to {format_amount(resource, value)}" for name, value in new.items())
-            slight = by_init or self.too_small or target * 4 >= wanted * 3
+            slight = by_init or target >= wanted * (0.5 if self.too_small else 0.75)
             yield Change(
                 f"lower the {resource} request of {sizes}, if it needs no more",
                 Cost.TUNING + 5 if slight else Cost.CONCESSION,
@@ -116,7 +119,7 @@ def init_request_too_large(case: Case, short: Short, nodes: Sequence[Node]) -> C
         summary=fitted(
             f"Init container {init.name} of {case.subject.ref} requests {asked} {resource}, and a pod counts as the "
             f"larger of its init container's and its containers' requests ({needed}). "
-            f"{capitalised(case.these(nodes))} {agreeing(nodes, 'has', 'have')} at most {free} free.",
+            f"{capitalised(case.these(nodes))} {agreeing(nodes, 'has', 'have')} at most {free} {resource} free.",
             origin_of_request(case, resource),
         ),
         evidence=[Evidence(case.pod.ref, f"init container {init.name} requests {asked}"), *_room(case, short, nodes)],
@@ -139,7 +142,7 @@ def request_exceeds_every_node(case: Case, short: Short, nodes: Sequence[Node]) 
     resource = short.resource
     node, largest = next(iter(short.shortfalls(case, nodes).items()))
     wanted, capacity = case.requests[resource], amount(resource, node.status.capacity.get(resource))
-    offer = f"{format_amount(resource, largest.allocatable)} allocatable"
+    offer = f"{format_amount(resource, largest.allocatable)} {resource} allocatable"
     if wanted <= largest.allocatable:
         offer += f", of which DaemonSet pods take {format_amount(resource, daemon_share(case, node, resource))}"
     elif capacity > largest.allocatable and capacity >= wanted * 0.9:
@@ -148,7 +151,8 @@ def request_exceeds_every_node(case: Case, short: Short, nodes: Sequence[Node]) 
         subject=case.subject.ref,
         summary=fitted(
             f"A pod of {case.subject.ref} requests {format_amount(resource, wanted)} {resource}, more than any single "
-            f"node can give even when empty: {case.these(nodes)} {agreeing(nodes, 'has', 'have at most')} {offer}.",
+            f"node open to it can give even when empty: {case.these(nodes)} {agreeing(nodes, 'has', 'have at most')} "
+            f"{offer}.",
             origin_of_request(case, resource),
         ),
         evidence=_room(case, short, nodes),
@@ -176,12 +180,13 @@ def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
         subject=case.subject.ref,
         summary=fitted(
             f"A pod of {case.subject.ref} requests {size} {resource}, and the requests of running pods leave "
-            f"{case.these(nodes)} with {agreeing(nodes, 'only', 'at most')} {most} free of {whole} allocatable.",
+            f"{case.these(nodes)} with {agreeing(nodes, 'only', 'at most')} {most} {resource} free "
+            f"of {whole} allocatable.",
             f"The {format_amount(resource, total)} free in total is fragmented: no single node has enough."
             if total >= wanted
             else "",
             origin_of_request(case, resource),
-            f"{capitalised(holder)} holds {format_amount(resource, held)} there." if dominates else "",
+            f"The largest share, {format_amount(resource, held)}, is requested by {holder}." if dominates else "",
         ),
         evidence=[
             *_room(case, short, nodes),

@@ -54,7 +54,8 @@ class Untolerated(Obstacle):
         yield Change(f"add a toleration for the taint {self.taint}", cost, self._tolerate)
         if case.pod.is_daemon or (self.distance >= Distance.ELSEWHERE and not guard):
             return
-        yield Change("add a worker node without that taint", Cost.TRESPASS + 1, is_advice=True)
+        if guard or not wanted:
+            yield Change("add a worker node without that taint", Cost.TRESPASS + 1, is_advice=True)
         if 0 < len(nodes) <= _MOST_NODES_IN_A_FIX:
             steps = tuple(patch(node, self._untaint, "Every pod may then go there.") for node in nodes)
             yield Change(f"remove the taint {self.taint} from {named(nodes)}", Cost.LIFTS_GUARD + 1, steps=steps)
