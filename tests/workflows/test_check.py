@@ -233,3 +233,36 @@ def test_bad_arguments_are_named(cli, arguments, words):
     result = cli("check", *arguments, input=json.dumps(as_stored(node("n1"))))
     assert result.exit_code == 2
     assert words in result.stderr
+
+
+def test_a_shortage_that_an_autoscaler_would_meet_is_a_warning(check):
+    arguments = ["./cluster-autoscaler", "--cloud-provider=aws"]
+    scaler = deployment(
+        "cluster-autoscaler",
+        "kube-system",
+        containers=[container(image="k8s.test/cluster-autoscaler:v1.34.0", command=arguments)],
+    )
+    cluster = [NODES, with_pods(scaler, "n1")]
+    assert [finding["severity"] for finding in check(web(replicas=5, cpu="1"), cluster=cluster)] == ["warning"]
+    assert [finding["severity"] for finding in check(web(cpu="3"), cluster=cluster)] == ["error"]
+
+
+def test_a_fault_that_is_there_already_is_not_blamed_on_the_manifests(check):
+    cluster = [NODES, with_pods(web(), "n1", "n2"), service("web", selector={"app": "wbe"})]
+    assert not check(web("web:2"), cluster=cluster)
+
+
+def test_fix_writes_the_converted_form_into_the_manifest(cli, tmp_path):
+    path = tmp_path / "old.yaml"
+    path.write_text(yaml.safe_dump(OLD_MANIFESTS[0]))
+    cli("fix", "deploy/web", "-f", path, "--write")
+    assert yaml.safe_load(path.read_text())["apiVersion"] == "apps/v1"
+    assert cli("check", path, "--offline").exit_code == 0
+
+
+def test_sarif_points_at_the_manifest(cli, tmp_path):
+    path = tmp_path / "web.yaml"
+    path.write_text(yaml.safe_dump_all([service("web"), alone(memory="2Gi", limits={"memory": "1Gi"})]))
+    (result,) = json.loads(cli("check", path, "--offline", "-o", "sarif").stdout)["runs"][0]["results"]
+    assert result["ruleId"] == "request-above-limit"
+    assert result["locations"][0]["physicalLocation"]["region"]["startLine"] > 1

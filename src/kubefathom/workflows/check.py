@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Listing, Need
 from kubefathom.cluster.decoding import decode_document
-from kubefathom.cluster.model import Node, Object, Pod, PriorityClass, Workload
+from kubefathom.cluster.model import Node, Object, Origin, Pod, PriorityClass, Workload
 from kubefathom.cluster.reading import Reading
 from kubefathom.cluster.silence import Silence
 from kubefathom.diagnosis.preflight.forecast import forecast
@@ -24,9 +24,9 @@ _NEVER_APPLIED = ("Event", "Node", "Endpoints", "Lease")
 _SERVER_FIELDS = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 
 
-def run_check(source: Source, paths: Sequence[str], silences: Sequence[Silence] = ()) -> Diagnosis:
-    """It only reads: not even a dry run is sent to the cluster."""
-    manifests, unread = read_manifests(paths, source.home_namespace, source.observer)
+def run_check(source: Source, written: Sequence[str] | Reading, silences: Sequence[Silence] = ()) -> Diagnosis:
+    """`written` is paths, or what was read from text. It only reads: not even a dry run is sent to the cluster."""
+    manifests, unread = read_manifests(written, source.home_namespace, source.observer)
 
     def attempt(cluster: Cluster) -> tuple[Diagnosis, tuple[Need, ...]]:
         source.observer.progress("checking")
@@ -45,31 +45,34 @@ def run_check(source: Source, paths: Sequence[str], silences: Sequence[Silence] 
 
 
 def run_offline_check(
-    paths: Sequence[str], namespace: str, version: str, observer: Observer, silences: Sequence[Silence] = ()
+    written: Sequence[str] | Reading, namespace: str, version: str, observer: Observer, silences: Sequence[Silence] = ()
 ) -> Diagnosis:
     """What the manifests show alone. `version` is that of the Kubernetes they are meant for, or empty."""
-    manifests, unread = read_manifests(paths, namespace, observer)
+    manifests, unread = read_manifests(written, namespace, observer)
     diagnosis, _ = outcome_of(forecast(Cluster(Reading(server_version=version)), manifests, silences))
     rest = NotChecked("placement, and whatever the manifests expect the cluster to have", "--offline reads no cluster")
     return replace(diagnosis, not_checked=(*unread, rest))
 
 
-def read_manifests(paths: Sequence[str], namespace: str, observer: Observer) -> tuple[list[Object], list[NotChecked]]:
+def read_manifests(
+    written: Sequence[str] | Reading, namespace: str, observer: Observer
+) -> tuple[list[Object], list[NotChecked]]:
     """An exported object counts as a manifest too, unless a controller made it."""
     observer.progress("reading manifests")
-    reading = read_paths(tuple(paths), namespace)
+    reading = written if isinstance(written, Reading) else read_paths(tuple(written), namespace)
     for notice in reading.notices:
         observer.notice(notice)
-    written = [found for found in reading.objects if found.origin.form in ("manifest", "server")]
+    whole = [found for found in reading.objects if found.origin.form in ("manifest", "server")]
     manifests = [
         _as_manifest(found)
-        for found in written
+        for found in whole
         if found.is_manifest or not (found.controller or found.kind in _NEVER_APPLIED)
     ]
     if not manifests:
         why = "".join(f": {what}: {reason}" for what, reason in list(reading.skipped.items())[:1])
         raise InputError(
-            f"no manifest was found in {listed(paths)}{why}", "Pass what you would give to kubectl apply -f."
+            f"no manifest was found in {'the input' if isinstance(written, Reading) else listed(written)}{why}",
+            "Pass what you would give to kubectl apply -f.",
         )
     return manifests, [NotChecked(what, why) for what, why in reading.skipped.items()]
 
@@ -79,4 +82,6 @@ def _as_manifest(found: Object) -> Object:
         return found
     document = {key: value for key, value in found.document().items() if key != "status"}
     document["metadata"] = {key: value for key, value in document["metadata"].items() if key not in _SERVER_FIELDS}
-    return decode_document(document, replace(found.origin, form="manifest"), namespace=found.namespace)
+    return decode_document(
+        document, Origin("manifest", found.origin.file, found.origin.line or 1), namespace=found.namespace
+    )

@@ -1,5 +1,7 @@
 """What a real control plane cannot readily show. test_admission_lab.py has the rest."""
 
+import json
+
 import pytest
 
 from tests.builders import (
@@ -14,6 +16,7 @@ from tests.builders import (
     pod,
     resource,
     service,
+    stateful_set,
     waiting,
     with_pods,
 )
@@ -206,3 +209,61 @@ def test_the_lease_tells_whether_the_controller_manager_works(renewed, down):
 
 def test_a_deployment_that_nothing_has_touched():
     assert codes_of(node("n1"), deployment("web")) == ["controller-manager-down"]
+
+
+def test_a_ready_operator_that_logs_a_refusal():
+    operator = with_pods(deployment("web"), "n1")
+    log = (
+        'services "a" is forbidden: exceeded quota: team, requested: services=1, used: services=2, limited: services=2'
+    )
+    logs = {operator[-1]["metadata"]["name"]: log}
+    assert codes_of(node("n1"), operator, quota({"services": "2"}, {"services": "2"}), logs=logs) == ["quota-exceeded"]
+    assert not codes_of(node("n1"), operator, quota({"services": "3"}, {"services": "2"}), logs=logs)
+
+
+def test_a_full_service_count_is_told_only_to_whoever_asks():
+    server = with_pods(deployment("web", containers=[container(ports=[{"containerPort": 80}])]), "n1")
+    objects = [node("n1"), server, quota({"services": "1"}, {"services": "1"})]
+    assert not codes_of(objects)
+    assert codes_of(objects, target="deploy/web") == ["quota-exceeded"]
+    assert not codes_of(objects, service("web"), target="deploy/web")
+    assert codes_of(objects, target="quota/team") == ["quota-used-up"]
+    assert not codes_of(quota({"services": "2"}, {"services": "1"}), target="quota/team")
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        (
+            'Error from server (Forbidden): error when creating "svc.yaml": services "api" is forbidden: '
+            "exceeded quota: "
+            "counts, requested: services=1, used: services=5, limited: services=5",
+            "quota-exceeded",
+        ),
+        (
+            f'Error from server (InternalError): error when creating "pod.yaml": {CALL}service "injector" not found',
+            "webhook-left-over",
+        ),
+    ],
+)
+def test_a_pasted_error_of_kubectl(cli, line, code):
+    result = cli("-f", "-", "-o", "json", input=f"$ kubectl apply -f app.yaml\n{line}\n")
+    assert [finding["code"] for finding in json.loads(result.stdout)["findings"]] == [code]
+
+
+def test_a_stateful_set_that_mounts_a_misnamed_claim_template():
+    mounting = [container(volumeMounts=[{"name": "data", "mountPath": "/data"}])]
+    broken = stateful_set("db", containers=mounting, spec={"volumeClaimTemplates": [{"metadata": {"name": "db-data"}}]})
+    message = 'Pod "db-0" is invalid: spec.containers[0].volumeMounts[0].name: Not found: "data"'
+    finding = first(refused(message, broken), target="sts/db")
+    assert (finding.code, finding.fixes[0].summary) == ("volume-not-declared", "Mount volume db-data.")
+
+
+def test_a_webhook_whose_deployment_was_deleted_but_not_its_service():
+    finding = first(
+        webhook(), service("injector", "mesh"), refused(CALL + 'no endpoints available for service "injector"')
+    )
+    assert "no pod or workload" in finding.cause
+    assert [step.object.name for fix in finding.fixes for step in fix.steps if step.action == "delete"] == [
+        "mesh-injector"
+    ]

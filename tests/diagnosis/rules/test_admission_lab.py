@@ -8,9 +8,12 @@ import re
 
 import pytest
 
+from kubefathom.cluster.decoding import decode_document
 from kubefathom.platforms.admission.pod_security import ENFORCE_LABEL, Policy, harden, violations
+from kubefathom.platforms.admission.quota import shortfalls
+from kubefathom.platforms.admission.validation import invalidities
 from kubefathom.platforms.removed_apis import converted, removal_of
-from tests.builders import container, deployment, node, resource, service, stateful_set
+from tests.builders import cluster_of, container, deployment, node, pod_spec, resource, service, stateful_set
 from tests.lab.client import Refused, path_of, plain
 from tests.lab.stand_in import settle_pods
 from tests.platforms.old_manifests import OLD_MANIFESTS
@@ -310,3 +313,63 @@ def test_the_api_server_accepts_every_converted_manifest(lab):
         input=json.dumps({"apiVersion": "v1", "kind": "List", "items": plain(documents)}),
     )
     assert said.count("created") == len(OLD_MANIFESTS)
+
+
+def is_admitted(lab, document):
+    try:
+        lab.request("POST", path_of(document["kind"], "", document["metadata"]["namespace"]) + "?dryRun=All", document)
+    except Refused:
+        return False
+    return True
+
+
+def test_quota_scopes_agree_with_the_api_server(lab):
+    by_class = {"matchExpressions": [{"scopeName": "PriorityClass", "operator": "In", "values": ["scoped"]}]}
+    scopes = {
+        "terminating": {"scopes": ["Terminating"]},
+        "effort": {"scopes": ["BestEffort"]},
+        "class": {"scopeSelector": by_class},
+    }
+    quotas = [
+        resource("ResourceQuota", "none", name, spec={"hard": {"pods": "0"}, **scope}) for name, scope in scopes.items()
+    ]
+    lab.create(resource("PriorityClass", "scoped", value=1), [resource("Namespace", name) for name in scopes], quotas)
+    cluster = cluster_of(quotas)
+    for name in scopes:
+        lab.wait_for(lambda name=name: lab.get("ServiceAccount", "default", name) and quota_is_counted(lab, name))
+        specs = [
+            pod_spec(**fields)
+            for fields in ({}, {"cpu": "1"}, {"activeDeadlineSeconds": 5}, {"priorityClassName": "scoped"})
+        ]
+        pods = [resource("Pod", "p", name, spec=spec) for spec in specs]
+        ours = [not shortfalls(cluster, decode_document(each)) for each in pods]
+        assert set(ours) == {True, False}
+        lab.wait_for(lambda pods=pods, ours=ours: [is_admitted(lab, each) for each in pods] == ours, name, seconds=10)
+
+
+def test_what_is_called_invalid_is_what_the_api_server_refuses(lab):
+    settings = [
+        {"env": {"PORT": 8080}},
+        {"env": {"PORT": "8080"}},
+        {"args": [1]},
+        {"memory": "1GB"},
+        {"memory": "1e9"},
+        {"name": "My_App"},
+        {"ports": [{"name": "a-name-that-is-too-long", "containerPort": 80}]},
+        {"ports": [{"name": "h2c", "containerPort": 80}]},
+        {"resources": {"requests": {"lab.test/gpu": 1}}},
+        {"limits": {"lab.test/gpu": 1}},
+    ]
+    manifests = [
+        *(deployment("web", containers=[container(**each)]) for each in settings),
+        deployment("web", labels={"version": 2}),
+        deployment("web", restartPolicy="Never"),
+        deployment("web", containers=[container(), container()]),
+        deployment("web", spec={"strategy": {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": "0%"}}}),
+        deployment("web.v2"),
+        service("web.v2"),
+        service("web", ports=[{"port": 80}, {"port": 81}]),
+        service("web", ports=[], clusterIP="None"),
+    ]
+    for manifest in manifests:
+        assert is_admitted(lab, manifest) == (not list(invalidities(decode_document(manifest)))), manifest

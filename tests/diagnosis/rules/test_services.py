@@ -264,3 +264,14 @@ def test_a_backend_that_a_full_quota_kept_out():
     finding = only(app(), service("web"), quota, ingress("payments", 80))
     assert finding.code == "quota-exceeded"
     assert "Service payments does not exist" in finding.cause
+
+
+def test_a_second_service_on_an_undeclared_port_is_quiet():
+    second = service("web-grpc", selector={"app": "web"}, port=9000)
+    assert quiet(app(ports=[8080]), service("web", target_port=8080), second)
+    assert quiet(app(ports=[8080]), service("web-metrics", selector={"app": "web"}, port=9090))
+
+
+def test_a_monitoring_service_for_a_hidden_control_plane_is_quiet():
+    neighbour = app("cloud-controller-manager", labels={"component": "cloud-controller-manager"})
+    assert quiet(neighbour, service("scrape", selector={"component": "kube-controller-manager"}, clusterIP="None"))

@@ -15,7 +15,7 @@ from kubefathom.workflows.settings import Access
 @access_options(aws=True)
 @click.option("--offline", is_flag=True, help="Read no cluster: report what the manifests alone show.")
 @click.option("--kube-version", metavar="1.N", help="With --offline, the Kubernetes that the manifests are for.")
-@output_options()
+@output_options("html", "sarif")
 @fail_on_option
 @config_option
 def command(

@@ -13,6 +13,7 @@ from kubefathom.cluster.model import (
     PersistentVolumeClaim,
     ResourceQuota,
     Workload,
+    WorkloadStatus,
 )
 
 _HOOK_ANNOTATIONS = ("helm.sh/hook", "argocd.argoproj.io/hook")
@@ -48,7 +49,10 @@ def as_applied(cluster: Cluster, manifest: Object) -> Object:
     if isinstance(live, Node | PersistentVolume):
         return live
     if isinstance(manifest, Workload) and not isinstance(manifest, DaemonSet):
-        return replace(manifest, spec=replace(manifest.spec, replicas=_replicas(cluster, manifest, live)))
+        count = _replicas(cluster, manifest, live)
+        # Whatever depends on it may count on it: if its rollout would fail, that is a finding of its own.
+        status = WorkloadStatus(replicas=count, ready_replicas=count, available_replicas=count, updated_replicas=count)
+        return replace(manifest, spec=replace(manifest.spec, replicas=count), status=status)
     return manifest
 
 

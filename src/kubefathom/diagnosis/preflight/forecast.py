@@ -38,6 +38,7 @@ from kubefathom.diagnosis.preflight.rehearsal import Outcome, Rehearsal, claims_
 from kubefathom.diagnosis.rules.admission.attempts import objections
 from kubefathom.diagnosis.rules.admission.quota import quota_exceeded
 from kubefathom.diagnosis.rules.admission.refusal import Refusal, pod_of
+from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting
 from kubefathom.diagnosis.rules.configuration import missing_references
 from kubefathom.diagnosis.rules.manifests.applying import (
     immutable_field_changed,
@@ -48,8 +49,10 @@ from kubefathom.diagnosis.rules.manifests.mistakes import mistakes_in
 from kubefathom.diagnosis.rules.storage import foreseen
 from kubefathom.diagnosis.rules.unexplained import unexplained
 from kubefathom.diagnosis.runner import Pass, causes_in_focus, conclude
+from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.placement.templates import pod_from
+from kubefathom.platforms.autoscaler.installation import has_karpenter
 from kubefathom.platforms.fargate import would_run_on_fargate
 from kubefathom.platforms.services.backends import backends_of, endpoint_objects
 from kubefathom.results.findings import Severity
@@ -101,7 +104,7 @@ class _Forecast:
         rehearsal = Rehearsal(self._surroundings, ledger, places=places)
         for workload in filter(runs_on_apply, self._workloads):
             causes += self._on_rolling_out(workload, rehearsal)
-        return conclude(inquiry, [*causes, *causes_in_focus(inquiry)], silences)
+        return conclude(inquiry, [*causes, *self._surveyed()], silences)
 
     def _ask_for_basics(self) -> bool:
         """Whether there are nodes to place pods on."""
@@ -119,8 +122,22 @@ class _Forecast:
         inquiry.sees(Pod)
         return True
 
+    def _surveyed(self) -> list[Cause]:
+        """What a diagnosis would find afterwards, but for faults of other objects that are there already."""
+        focus = self._inquiry.focus
+        causes = causes_in_focus(self._inquiry)
+        if all(focus.covers(cause.subject) for cause in causes):
+            return causes
+        live = [found for written in self._written if (found := existing(self._before, written))]
+        today = causes_in_focus(Inquiry(self._before, _ManifestFocus(self._before, live)))
+        known = {(cause.code, cause.subject) for cause in today if not focus.covers(cause.subject)}
+        return [cause for cause in causes if (cause.code, cause.subject) not in known]
+
     def _superseded(self) -> Iterator[Object]:
-        """What the workloads run today says nothing about what the manifests would."""
+        """What runs today, and what was said of it, tells nothing about what the manifests would do."""
+        for written in self._written:
+            if live := self._before.find(written.ref):
+                yield from self._before.events(live)
         for workload in self._workloads:
             if isinstance(live := self._before.find(workload.ref), Workload):
                 yield from pods_of(self._before, live)
@@ -207,6 +224,9 @@ class _Forecast:
         )
         with self._inquiring(self._midway(workload, rehearsal, pods)) as inquiry:
             cause = inquiry.explain(symptom) or (None if symptom.quiet else unexplained(inquiry, symptom))
+            if cause and not symptom.quiet and _a_node_would_come(inquiry, symptom):
+                summary = fitted(cause.summary, "An autoscaler should add a node, so they would only wait for it.")
+                cause = replace(cause, summary=summary, severity=Severity.WARNING)
         yield from _attributed([cause and replace(cause, symptom="")], workload, text)
 
     def _midway(self, workload: Workload | Pod, rehearsal: Rehearsal, pending: Sequence[Pod] = ()) -> Cluster:
@@ -242,6 +262,14 @@ class _Forecast:
         self._inquiry.needs |= inquiry.needs
         self._inquiry.notes |= inquiry.notes
         self._inquiry.bugs += inquiry.bugs
+
+
+def _a_node_would_come(inquiry: Inquiry, symptom: PodSymptom) -> bool:
+    waiting = Waiting(inquiry, symptom)
+    if symptom.pod.is_daemon or not waiting.wants_a_node:
+        return False
+    may_grow = not waiting.fitting or any(one.maximum is None or one.maximum > one.size for one in waiting.fitting)
+    return has_karpenter(inquiry.cluster) or (waiting.autoscaler is not None and may_grow)
 
 
 def _makes_pods(manifest: Object) -> bool:

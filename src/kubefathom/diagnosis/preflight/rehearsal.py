@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
     Condition,
     CronJob,
@@ -23,7 +23,7 @@ from kubefathom.cluster.model import (
     StorageClass,
     Workload,
 )
-from kubefathom.cluster.owners import pods_of
+from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL, pods_of
 from kubefathom.diagnosis.preflight.applied import existing
 from kubefathom.diagnosis.preflight.ledger import Ledger
 from kubefathom.diagnosis.simulation import max_unavailable
@@ -51,6 +51,8 @@ class Outcome:
     old_pods: list[Pod] = field(default_factory=list)
     """Those still waiting to be replaced."""
     preempted: list[Pod] = field(default_factory=list)
+    on_fargate: bool | None = None
+    """Decided at the first pod, for all."""
     doubts: dict[str, None] = field(default_factory=dict)
 
 
@@ -86,7 +88,9 @@ class Rehearsal:
             return self._replace(workload, workload, [], pods)
         # The stored template gives new pods the revision of their siblings.
         source = workload if frozen and not workload.spec.paused else live
-        return self._replace(workload, source, pods, [])
+        current = None if frozen else pod_from(self.cluster, live).labels.get(TEMPLATE_HASH_LABEL)
+        behind = grouped(pods, lambda pod: bool(current) and pod.labels.get(TEMPLATE_HASH_LABEL, current) != current)
+        return self._replace(workload, source, behind.get(False, []), behind.get(True, []))
 
     def _replace(self, workload: Workload | Pod, source: Workload | Pod, kept: list[Pod], old: list[Pod]) -> Outcome:
         outcome = Outcome(old_pods=sorted(old, key=lambda pod: pod.ready))
@@ -121,7 +125,8 @@ class Rehearsal:
             if index is None or not 0 <= index < wanted:
                 self._stop(pod)
         partition = workload.spec.update_strategy.rolling_update.partition
-        outdated = [index for index in reversed(range(partition, wanted)) if index in present and not kept]
+        old = set(outcome.old_pods)
+        outdated = [index for index in reversed(range(partition, wanted)) if present.get(index) in old]
         absent = [index for index in range(wanted) if index not in present]
         outcome.done, outcome.old_pods = wanted - len(outdated) - len(absent), []
         first = pod_from(self.cluster, source)
@@ -169,7 +174,9 @@ class Rehearsal:
     def _is_left_to_others(self, pod: Pod, outcome: Outcome) -> bool:
         if pod.spec.scheduling_gates:
             outcome.doubts["its scheduling gates are lifted by a controller, which may also change it"] = None
-        return bool(pod.spec.scheduling_gates) or would_run_on_fargate(self.cluster, pod)
+        if outcome.on_fargate is None:
+            outcome.on_fargate = would_run_on_fargate(self.cluster, pod)
+        return bool(pod.spec.scheduling_gates) or outcome.on_fargate
 
     def _place(self, placement: Placement, pod: Pod, outcome: Outcome) -> bool:
         verdict = placement.judge(pod)

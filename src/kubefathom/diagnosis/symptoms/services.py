@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Endpoints, Pod, Service
+from kubefathom.cluster.model import Endpoints, Service, StatefulSet
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import Sign, Symptom
 from kubefathom.platforms.services.backends import (
@@ -19,6 +19,7 @@ from kubefathom.platforms.services.backends import (
     meant_for,
     ready_endpoints,
     selected_elsewhere,
+    shows_every_label,
     stem,
 )
 from kubefathom.platforms.services.ports import declares, misses
@@ -70,8 +71,7 @@ def _selecting_nothing(cluster: Cluster, service: Service, routed: int | None) -
             yield _symptom(service, Gap.SELECTS_NOTHING, "no endpoints", meant=meant, alarming=False)
         return
     meant = meant_for(cluster, service)
-    pods = cluster.all(Pod, service.namespace)
-    seen = cluster.lists(Pod, service.namespace) and all(pod.labels or pod.knows("metadata.labels") for pod in pods)
+    seen = shows_every_label(cluster, service.namespace)
     stray = None if meant else selected_elsewhere(cluster, service)
     misplaced = stray is not None and stem(stray.name) == stem(service.name) and not is_served(cluster, Backend(stray))
     if meant or misplaced or seen or routed == 0:
@@ -100,6 +100,8 @@ def _is_mistake(cluster: Cluster, service: Service, meant: Candidate) -> bool:
     backend = meant.backend
     if backend.at_zero or service.controller:
         return False
+    if service.spec.cluster_ip == "None" and not meant.namesake:
+        return isinstance(backend.workload, StatefulSet) and backend.workload.spec.service_name == service.name
     slipped = all(difference.slip for difference in meant.differences)
     if is_served(cluster, backend):
         return meant.namesake and slipped

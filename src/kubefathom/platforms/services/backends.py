@@ -74,9 +74,19 @@ class Candidate:
 
 def backends_of(cluster: Cluster, service: Service) -> list[Backend]:
     """Workloads whose pods it selects, or would select if they had any; the readiest first."""
+    known = cluster.derived(_backends_by_service)
+    if service not in known:
+        known[service] = _find_backends(cluster, service) if service.spec.selector else []
+    return known[service]
+
+
+def _backends_by_service(cluster: Cluster) -> dict[Service, list[Backend]]:
+    """Filled as Services are asked about."""
+    return {}
+
+
+def _find_backends(cluster: Cluster, service: Service) -> list[Backend]:
     selector = service.spec.selector
-    if not selector:
-        return []
     selected = (pod for pod in cluster.pods_selected(service.namespace, LabelSelector(selector)) if pod.active)
     pods = grouped(selected, lambda pod: workload_of(cluster, pod))
     for workload in cluster.derived(_Templates).matching(selector, service.namespace):
@@ -116,9 +126,18 @@ def selected_elsewhere(cluster: Cluster, service: Service) -> Workload | Pod | N
 
 def is_served(cluster: Cluster, backend: Backend) -> bool:
     """Whether some Service, other than a headless one, already leads to its pods."""
+    return any(found.spec.cluster_ip != "None" for found in services_of(cluster, backend))
+
+
+def services_of(cluster: Cluster, backend: Backend) -> list[Service]:
     index, labels = cluster.derived(_services_by_label), backend.labels
     services = (found for label in labels.items() for found in index.get((backend.workload.namespace, label), ()))
-    return any(has_labels(found.spec.selector, labels) and found.spec.cluster_ip != "None" for found in services)
+    return [found for found in services if has_labels(found.spec.selector, labels)]
+
+
+def shows_every_label(cluster: Cluster, namespace: str) -> bool:
+    """Whether a selector that matches none of the pods that were read matches none at all."""
+    return cluster.lists(Pod, namespace) and namespace not in cluster.derived(_namespaces_with_hidden_labels)
 
 
 def stem(name: str) -> str:
@@ -202,6 +221,10 @@ def _likeness(cluster: Cluster, service: Service, found: Candidate) -> tuple[flo
     lost = sum(0.25 if difference.slip else 1 for difference in found.differences)
     score = found.namesake + 1 - lost / max(1, len(service.spec.selector))
     return score, not is_served(cluster, found.backend), found.backend.ready
+
+
+def _namespaces_with_hidden_labels(cluster: Cluster) -> set[str]:
+    return {pod.namespace for pod in cluster.all(Pod) if not pod.labels and not pod.knows("metadata.labels")}
 
 
 def _slices(cluster: Cluster) -> dict[tuple[str, str], list[EndpointSlice]]:

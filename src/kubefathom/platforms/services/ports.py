@@ -12,7 +12,7 @@ from typing import Literal
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, IntOrString, PodSpec, Service, ServicePort
 from kubefathom.platforms.messages.services import LISTENING
-from kubefathom.platforms.services.backends import Backend
+from kubefathom.platforms.services.backends import Backend, services_of, stem
 from kubefathom.wording import near_miss
 
 _SIDE_DOOR = re.compile(r"(?i)metric|prom|health|admin|debug|pprof|jmx|manage|monitor|telemetry|status|probe|exporter")
@@ -72,7 +72,25 @@ def misses(cluster: Cluster, service: Service, backend: Backend) -> list[Miss]:
     clues = list(_clues(cluster, backend))
     taken = {number for port in service.spec.ports if (number := _number(port, clues))}
     found = (_miss(port, clues, taken, backend, alone=len(service.spec.ports) == 1) for port in service.spec.ports)
-    return sorted(filter(None, found), key=lambda miss: not miss.evident)
+    weighed = (
+        miss if _stands_out(cluster, service, backend, miss, clues) else replace(miss, evident=False)
+        for miss in filter(None, found)
+    )
+    return sorted(weighed, key=lambda miss: not miss.evident)
+
+
+def _stands_out(cluster: Cluster, service: Service, backend: Backend, miss: Miss, clues: Sequence[Clue]) -> bool:
+    """Not a port for metrics and the like, nor a second Service for what may be a second, undeclared port."""
+    own_words = service.name.removeprefix(stem(backend.workload.name))
+    if _SIDE_DOOR.search(f"{miss.port.name} {own_words}"):
+        return False
+    others = (
+        port
+        for found in services_of(cluster, backend)
+        if found.name != service.name and found.spec.cluster_ip != "None"
+        for port in found.spec.ports
+    )
+    return miss.kind != "number" or all(_number(port, clues) != miss.instead[0].port for port in others)
 
 
 def _number(port: ServicePort, clues: Sequence[Clue]) -> int | None:
@@ -83,12 +101,11 @@ def _number(port: ServicePort, clues: Sequence[Clue]) -> int | None:
 def _miss(port: ServicePort, clues: list[Clue], taken: set[int], backend: Backend, *, alone: bool) -> Miss | None:
     target, number = target_of(port), _number(port, clues)
     spare = [clue for clue in clues if clue.port not in taken and not clue.side_door]
-    matters = alone or not _SIDE_DOOR.search(port.name)
     if number is None:
         named = {clue.name: clue for clue in clues if clue.name and clue.port not in taken}
         meant = named.get(near_miss(str(target), named, cutoff=0.6) or "")
         instead = (meant,) if meant else _agreeing(spare)
-        return Miss("name", port, instead, not taken or (matters and bool(instead)))
+        return Miss("name", port, instead, not taken or bool(instead))
     here = [clue for clue in clues if clue.port == number]
     declared = [clue for clue in here if clue.source == "declared" and target in (clue.name, clue.port)]
     if declared and all(clue.protocol != port.protocol for clue in declared):
@@ -108,7 +125,7 @@ def _miss(port: ServicePort, clues: list[Clue], taken: set[int], backend: Backen
     if here:
         contradicted = "log" in sources or {"setting", "probe"} <= sources
         return Miss("number", port, instead, evident=False) if contradicted and alone else None
-    return Miss("number", port, instead, matters and ("declared" in sources or {"setting", "probe"} <= sources))
+    return Miss("number", port, instead, "declared" in sources or {"setting", "probe"} <= sources)
 
 
 def _agreeing(spare: list[Clue]) -> tuple[Clue, ...]:

@@ -5,15 +5,14 @@ from dataclasses import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.kinds import model_for, ref_for
-from kubefathom.cluster.model import Deployment, Event, Pod, Ref, ResourceQuota, Workload
+from kubefathom.cluster.model import Deployment, Event, Pod, Ref, Workload
 from kubefathom.cluster.owners import is_controlled_by, pods_of, workload_of
-from kubefathom.cluster.quantity import amount
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry, is_recent
-from kubefathom.diagnosis.registry import EARLY, link, survey
+from kubefathom.diagnosis.registry import link, survey
 from kubefathom.diagnosis.rules.admission.denials import admission_denied, creation_refused
 from kubefathom.diagnosis.rules.admission.pod_security import pod_security_violation
-from kubefathom.diagnosis.rules.admission.quota import quota_exceeded, quota_scope_missing
+from kubefathom.diagnosis.rules.admission.quota import is_still_full, quota_exceeded, quota_scope_missing
 from kubefathom.diagnosis.rules.admission.references import (
     namespace_terminating,
     priority_class_missing,
@@ -27,10 +26,10 @@ from kubefathom.diagnosis.rules.admission.resources import (
     quota_requires_resources,
 )
 from kubefathom.diagnosis.rules.admission.webhooks import failed_webhook
-from kubefathom.diagnosis.symptom import ContainerSymptom, Sign, WorkloadSymptom
+from kubefathom.diagnosis.rules.manifests.mistakes import volume_not_declared
+from kubefathom.diagnosis.symptom import Sign, WorkloadSymptom
 from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.diagnosis.symptoms.workloads import CREATION_GRACE
-from kubefathom.platforms.admission.quota import hard, used
 from kubefathom.platforms.messages.admission import QUOTA_EXCEEDED, REFUSED_OBJECT
 
 _IN_THE_SERVERS_ORDER = (
@@ -81,20 +80,7 @@ def pods_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
         copies=max(1, missing),
         old_pods=old,
     )
-    return next(objections(inquiry, refusal), None) or creation_refused(inquiry, refusal)
-
-
-@link(Sign.CRASHING, order=EARLY)
-def installer_hits_quota(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
-    """An operator or a deployment Job dies of the refusal that it gets."""
-    match = QUOTA_EXCEEDED.first((inquiry.logs(symptom) or "").splitlines()[:-6:-1])
-    if match is None:
-        return None
-    own = symptom.subject.namespace
-    homes = [quota.namespace for quota in inquiry.cluster.all(ResourceQuota) if quota.name == match["quota"]]
-    namespace = homes[0] if homes and own not in homes else own
-    refusal = Refusal(victim=symptom.subject.ref, namespace=namespace, message=match.string, witness=symptom.pod.ref)
-    return quota_exceeded(inquiry, refusal)
+    return next(objections(inquiry, refusal), None) or _undeclared_mount(refusal) or creation_refused(inquiry, refusal)
 
 
 @survey()
@@ -136,14 +122,19 @@ def _still_stands(cluster: Cluster, event: Event, about: Ref) -> bool:
         return False
     if isinstance(found, Workload) and found.kind != "CronJob" and event.reason == "FailedCreate":
         return False
-    quota = cluster.get(ResourceQuota, event.namespace, match["quota"])
-    if quota is None or (
-        found is None and (kind := model_for(about.api_version, about.kind)) and cluster.lists(kind, about.namespace)
-    ):
+    kind = model_for(about.api_version, about.kind)
+    if found is None and kind and issubclass(kind, Workload | Pod) and cluster.lists(kind, about.namespace):
         return False
-    spent, limits = used(cluster, quota), hard(quota)
-    asked = (pair.partition("=") for pair in match["requested"].split(","))
-    return any(name in limits and spent.get(name, 0) + amount(name, value) > limits[name] for name, _, value in asked)
+    return is_still_full(cluster, event.namespace, event.message)
+
+
+def _undeclared_mount(refusal: Refusal) -> Cause | None:
+    """The one mistake in a template that the API server lets through, in a StatefulSet."""
+    workload = refusal.workload
+    if workload is None or workload.unknown or "volumeMounts" not in refusal.message:
+        return None
+    cause = next(filter(None, (volume_not_declared(workload, each) for each in refusal.written.all_containers)), None)
+    return cause and replace(cause, evidence=refusal.evidence, symptom="")
 
 
 def _last_word(inquiry: Inquiry, workload: Workload, controller: Workload) -> tuple[Ref | None, str]:

@@ -28,7 +28,7 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.defaults import Side, default_for, range_defaults
-from kubefathom.platforms.admission.quota import Shortfall, applies, charge, hard, shortfalls, spenders, used
+from kubefathom.platforms.admission.quota import Shortfall, applies, charge, exceeded, hard, shortfalls, spenders
 from kubefathom.platforms.messages.admission import QUOTA_EXCEEDED, QUOTA_SCOPE_MISSING, REFUSED_OBJECT
 from kubefathom.results.commands import compact_json, kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
@@ -137,6 +137,13 @@ def kept_out(inquiry: Inquiry, kind: type[Service | PersistentVolumeClaim], name
     return replace(cause.through(lead=lead), confidence=Confidence.LIKELY)
 
 
+def is_still_full(cluster: Cluster, namespace: str, message: str) -> bool:
+    """Whether the quota that a message names would refuse the same request today."""
+    match = QUOTA_EXCEEDED.search(message)
+    quota = cluster.get(ResourceQuota, namespace, match["quota"]) if match else None
+    return bool(match and quota and exceeded(cluster, quota, _amounts(match["requested"])))
+
+
 def _reported(cluster: Cluster, refusal: Refusal) -> list[Shortfall]:
     """The message knows the whole charge, injected sidecars included; the quota knows today's sums."""
     match = QUOTA_EXCEEDED.search(refusal.message)
@@ -144,14 +151,8 @@ def _reported(cluster: Cluster, refusal: Refusal) -> list[Shortfall]:
         return []
     wanted, spent, limits = (_amounts(match[group]) for group in ("requested", "used", "limited"))
     quota = cluster.get(ResourceQuota, refusal.namespace, match["quota"])
-    if quota:
-        now = [
-            Shortfall(quota, name, hard(quota)[name], used(cluster, quota).get(name, 0), value)
-            for name, value in wanted.items()
-            if name in hard(quota)
-        ]
-        if current := [short for short in now if short.wanted > short.left]:
-            return current
+    if quota and (current := exceeded(cluster, quota, wanted)):
+        return current
     quota = quota or ResourceQuota(metadata=Metadata(name=match["quota"], namespace=refusal.namespace))
     return [Shortfall(quota, name, limits.get(name, 0), spent.get(name, 0), value) for name, value in wanted.items()]
 

@@ -1,61 +1,41 @@
 """Admission webhooks that cannot be called."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from kubefathom.cluster.model import Document, Namespace, Pod, Ref, Service
+from kubefathom.cluster.model import Document, Namespace, Service
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
-from kubefathom.diagnosis.fixes import Edit, delete, items, manual, nested, patch
+from kubefathom.diagnosis.fixes import items, manual, nested
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.admission.calls import (
+    Call,
+    edited_webhook,
+    failed_calls,
+    failing_open,
+    is_gone,
+    removed_webhook,
+    service_of,
+)
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
 from kubefathom.diagnosis.sentences import fitted
-from kubefathom.platforms.admission.webhooks import CONFIGURATION_KINDS, NAME_LABEL, Hook, hooks, intercepts_pod
+from kubefathom.platforms.admission.webhooks import NAME_LABEL, hooks, intercepts_pod
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages.admission import (
     WEBHOOK_CERTIFICATE,
-    WEBHOOK_FAILED,
     WEBHOOK_SERVICE_MISSING,
     WEBHOOK_TIMEOUT,
 )
-from kubefathom.platforms.services.backends import backends_of, ready_endpoints
+from kubefathom.platforms.services.backends import backends_of
 from kubefathom.platforms.services.ports import target_of
 from kubefathom.results.commands import kubectl, kubectl_on
-from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import clipped, listed, near_miss
 
 
-@dataclass(frozen=True)
-class Call:
-    """A call to a webhook that failed, or would."""
-
-    name: str
-    hook: Hook | None
-    """None where the input lacks the configuration."""
-    service: Ref | None
-    error: str
-    blocked: str
-    """For a sentence: `the pods of deployment/web`."""
-    victim: Ref
-    evidence: tuple[Evidence, ...] = ()
-
-    @property
-    def subject(self) -> Ref:
-        return self.hook.configuration.ref if self.hook else self.service or self.victim
-
-    @property
-    def title(self) -> str:
-        found = self.hook and self.hook.configuration
-        return f"Webhook {self.name} of {found.kind} {found.name}" if found else f"Admission webhook {self.name}"
-
-    @property
-    def effect(self) -> str:
-        return f"With failurePolicy Fail, the API server refuses {self.blocked}."
-
-
 def failed_webhook(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
-    for call in _calls(inquiry, refusal):
+    for call in failed_calls(inquiry, refusal):
         explainers = (
             webhook_left_over,
             webhook_certificate_invalid,
@@ -73,8 +53,8 @@ def webhooks_without_a_service(inquiry: Inquiry) -> Iterator[Cause]:
     """Reported before it has refused anything, because it will refuse the next pod that is replaced."""
     cluster = inquiry.cluster
     for hook in hooks(cluster):
-        service, configuration = _service_of(hook), hook.configuration
-        if hook.fails_closed and not configuration.is_manifest and service and _is_gone(inquiry, service):
+        service, configuration = service_of(hook), hook.configuration
+        if hook.fails_closed and not configuration.is_manifest and service and is_gone(inquiry, service):
             reach = any(
                 intercepts_pod(cluster, hook.webhook, found.name, hook.webhook.object_selector.match_labels)
                 for found in cluster.all(Namespace)
@@ -98,7 +78,7 @@ def webhook_left_over(inquiry: Inquiry, call: Call) -> Cause | None:
     name.
     """
     service, cluster = call.service, inquiry.cluster
-    if service is None or not (WEBHOOK_SERVICE_MISSING.search(call.error) or _is_gone(inquiry, service)):
+    if service is None or not (WEBHOOK_SERVICE_MISSING.search(call.error) or is_gone(inquiry, service)):
         return None
     home = service.namespace or ""
     moved = next(
@@ -110,7 +90,7 @@ def webhook_left_over(inquiry: Inquiry, call: Call) -> Cause | None:
     fixes = []
     if meant:
         why = f"The Service is {meant.namespace}/{meant.name}."
-        fixes += _edited(
+        fixes += edited_webhook(
             call,
             f"Point the webhook at Service {meant.namespace}/{meant.name}.",
             lambda webhook: nested(webhook, "clientConfig", "service").update(
@@ -121,8 +101,7 @@ def webhook_left_over(inquiry: Inquiry, call: Call) -> Cause | None:
         why = f"Namespace {home} is gone too, so it is left over from an uninstall."
     else:
         why = "It is probably left over from an uninstall."
-    removal = delete(call.subject) if call.hook else _finding_it(call)
-    fixes.append(Fix("If its add-on is gone for good, delete the webhook configuration.", (removal,), Risk.DISRUPTIVE))
+    fixes.append(removed_webhook(call))
     fixes.append(
         Fix("Reinstall the add-on.", (manual(f"It must provide Service {service.name} in namespace {home}."),))
     )
@@ -173,7 +152,7 @@ def webhook_certificate_invalid(inquiry: Inquiry, call: Call) -> Cause | None:
         subject=call.subject,
         summary=fitted(f"{call.title} {why} (x509: {problem}).", call.effect),
         evidence=call.evidence,
-        fixes=[Fix(f"{advice}.", (step, *restarts)), *_failing_open(call)],
+        fixes=[Fix(f"{advice}.", (step, *restarts)), *failing_open(call)],
     )
 
 
@@ -210,8 +189,10 @@ def webhook_blocks_itself(inquiry: Inquiry, call: Call) -> Cause | None:
         affected=[workload.ref],
         evidence=[*call.evidence, Evidence(service.ref, f"has no endpoints: {workload.ref} has no pods")],
         fixes=[
-            *_edited(call, f"Exclude namespace {service.namespace} with the webhook's namespaceSelector.", exempt),
-            *_failing_open(call),
+            *edited_webhook(
+                call, f"Exclude namespace {service.namespace} with the webhook's namespaceSelector.", exempt
+            ),
+            *failing_open(call),
         ],
     )
 
@@ -252,7 +233,7 @@ def webhook_unreachable(inquiry: Inquiry, call: Call) -> Cause | None:
                 f"It calls port {asked.port}, but the Service has only port "
                 f"{listed(each.port for each in service.spec.ports)}."
             )
-            fix = _edited(
+            fix = edited_webhook(
                 call,
                 f"Call port {right}.",
                 lambda webhook: nested(webhook, "clientConfig", "service").update(port=right),
@@ -269,7 +250,7 @@ def webhook_unreachable(inquiry: Inquiry, call: Call) -> Cause | None:
         summary=fitted(f"{call.title} does not answer{where}: {clipped(masked(call.error), 90)}.", hint, call.effect),
         confidence=Confidence.LIKELY,
         evidence=call.evidence,
-        fixes=[fix, *_failing_open(call)],
+        fixes=[fix, *failing_open(call)],
     )
 
 
@@ -283,82 +264,9 @@ def _backend_fault(inquiry: Inquiry, call: Call) -> Cause | None:
     return replace(
         cause.through(*call.evidence, link),
         summary=clipped(f"{lead} {cause.summary}", LONGEST_CAUSE),
-        fixes=[*cause.fixes, *_failing_open(call)],
+        fixes=[
+            *cause.fixes,
+            *([removed_webhook(call)] if cause.code == "service-selects-no-pods" else ()),
+            *failing_open(call),
+        ],
     )
-
-
-def _calls(inquiry: Inquiry, refusal: Refusal) -> Iterator[Call]:
-    match = WEBHOOK_FAILED.search(refusal.message)
-    if not (match or (refusal.foreseen and refusal.pod)):
-        return
-    for kind in CONFIGURATION_KINDS:
-        inquiry.sees(kind)
-    blocked = refusal.pods if refusal.workload else str(refusal.victim)
-    if match:
-        name, _, rest = (match["host"] or "").partition(".")
-        namespace, _, suffix = rest.partition(".")
-        called = Service.ref_to(namespace, name) if suffix == "svc" else None
-        named = [hook for hook in hooks(inquiry.cluster) if hook.webhook.name == match["webhook"]]
-        hook = min(named, key=lambda hook: (_service_of(hook) != called, not hook.fails_closed), default=None)
-        service = called or (_service_of(hook) if hook else None)
-        if service:
-            inquiry.sees(Service, service.namespace)
-        yield Call(match["webhook"], hook, service, match["error"], blocked, refusal.victim, tuple(refusal.evidence))
-        return
-    assert refusal.pod
-    for hook in hooks(inquiry.cluster):
-        if intercepts_pod(inquiry.cluster, hook.webhook, refusal.namespace, refusal.pod.labels):
-            inquiry.not_checked(f"what webhook {hook.webhook.name} would change or deny", "webhooks are not called")
-            service = _service_of(hook)
-            if service and hook.fails_closed and not hook.webhook.match_conditions and _is_down(inquiry, service):
-                yield Call(hook.webhook.name, hook, service, "", blocked, refusal.victim)
-
-
-def _service_of(hook: Hook) -> Ref | None:
-    service = hook.webhook.client_config.service
-    return Service.ref_to(service.namespace, service.name) if service else None
-
-
-def _is_gone(inquiry: Inquiry, service: Ref) -> bool:
-    cluster = inquiry.cluster
-    absent = cluster.lacks(Service, service.namespace, service.name) or cluster.lacks(
-        Namespace, None, service.namespace or ""
-    )
-    return absent and cluster.find(service) is None
-
-
-def _is_down(inquiry: Inquiry, ref: Ref) -> bool:
-    service = inquiry.get(Service, ref.namespace, ref.name)
-    if service is None:
-        return _is_gone(inquiry, ref)
-    backends = backends_of(inquiry.cluster, service)
-    alive = ready_endpoints(inquiry.cluster, service) or any(
-        backend.ready or backend.workload.is_manifest for backend in backends
-    )
-    return not alive and inquiry.sees(Pod, ref.namespace)
-
-
-def _edited(call: Call, summary: str, edit: Edit, risk: Risk = Risk.SAFE) -> list[Fix]:
-    """The same change to every webhook of the configuration that calls this Service."""
-    hook = call.hook
-    if hook is None:
-        return []
-
-    def edit_all(document: Document) -> None:
-        for written, webhook in zip(items(document, "webhooks"), hook.configuration.webhooks, strict=False):
-            if webhook.client_config == hook.webhook.client_config:
-                edit(written)
-
-    return [Fix(summary, (patch(hook.configuration, edit_all),), risk)]
-
-
-def _failing_open(call: Call) -> list[Fix]:
-    summary = "As a stopgap, set the webhook's failurePolicy to Ignore. Pods then pass without its checks or sidecars."
-    edited = _edited(call, summary, lambda webhook: webhook.update(failurePolicy="Ignore"), Risk.DISRUPTIVE)
-    return edited or [Fix(summary, (_finding_it(call),), Risk.DISRUPTIVE)]
-
-
-def _finding_it(call: Call) -> Step:
-    kinds = ",".join(kind.PLURAL for kind in CONFIGURATION_KINDS)
-    columns = "custom-columns=KIND:.kind,NAME:.metadata.name,WEBHOOKS:.webhooks[*].name"
-    return manual(f"Find the configuration that holds {call.name}.", kubectl(None, "get", kinds, "-o", columns))

@@ -181,7 +181,7 @@ def probe_port_undeclared(workload: Workload | Pod, container: Container) -> Cau
     """A probe in a manifest uses a port that its container does not declare.
 
     A name that the container does not give to a port can never be probed. A number may be right, since a process
-    can listen on a port without declaring it, so that is only a warning.
+    can listen on a port without declaring it, so that is only a note, and only for a container with one port.
 
     Correct the probe, or declare the port.
     """
@@ -229,7 +229,9 @@ def _probe_miss(workload: Workload | Pod, container: Container, kind: str, port:
         neighbours = template_of(workload).spec.all_containers
         words = " ".join((*container.command, *container.args, *(variable.value for variable in container.env)))
         known = any(declared.container_port == int(port) for each in neighbours for declared in each.ports)
-        if known or not container.ports or str(port) in words:
+        # With several ports, or a configuration file, it plainly may have one more.
+        simple = len(container.ports) == 1 and not container.env_from and not container.volume_mounts
+        if known or not simple or str(port) in words:
             return None
     declared = listed(
         f"{each.container_port} ({each.name})" if each.name else each.container_port for each in container.ports
@@ -258,7 +260,7 @@ def _probe_miss(workload: Workload | Pod, container: Container, kind: str, port:
         fix,
         symptom="its probe would not pass",
     )
-    return cause if named else replace(cause, severity=Severity.WARNING, confidence=Confidence.POSSIBLE)
+    return cause if named else replace(cause, severity=Severity.INFO, confidence=Confidence.POSSIBLE)
 
 
 def _container_fix(workload: Workload | Pod, container: Container, summary: str, edit: Edit) -> Fix:

@@ -66,7 +66,20 @@ def namesakes(inquiry: Inquiry, name: str) -> list[Service]:
 
 def resembling(inquiry: Inquiry, namespace: str, name: str) -> Service | None:
     """The Service in a namespace whose name is a slip, a suffix or a release prefix away from this one."""
-    services = {found.name: found for found in inquiry.cluster.all(Service, namespace)}
+    known = inquiry.cluster.derived(_resemblances)
+    if (namespace, name) not in known:
+        known[namespace, name] = _closest(
+            name, {found.name: found for found in inquiry.cluster.all(Service, namespace)}
+        )
+    return known[namespace, name]
+
+
+def _resemblances(cluster: Cluster) -> dict[tuple[str, str], Service | None]:
+    """Filled as names are asked about: many workloads share one wrong address."""
+    return {}
+
+
+def _closest(name: str, services: dict[str, Service]) -> Service | None:
     words = set(stem(name).split("-"))
     extended = sorted(
         (other for other in services if words <= set(other.split("-")) or stem(other) == stem(name)), key=len

@@ -58,7 +58,7 @@ def service_target_port_mismatch(inquiry: Inquiry, service: Service, backend: Ba
         implied = " (the default, as none is set)" if port.target_port is None else ""
         summary = (
             f"Service {service.name} forwards port {port.port} to targetPort {target}{implied}, but {container} "
-            f"{signs}. Nothing listens on {target}, so connections are refused although the selector matches."
+            f"{signs}. With nothing listening on {target}, connections are refused although the selector matches."
         )
     proven = miss.kind == "name" or any(clue.source == "log" for clue in miss.instead)
     if miss.instead:
@@ -124,13 +124,18 @@ def _cause(
     inquiry: Inquiry, service: Service, backend: Backend, miss: Miss, summary: str, fix: Fix, *, proven: bool
 ) -> Cause:
     port, workload = miss.port, backend.workload
-    grave = inquiry.focus.names(service.ref) or (proven and miss.evident) or len(service.spec.ports) == 1
+    asked = inquiry.focus.names(service.ref)
+    # Whoever names the workload may have another trouble in mind, which a guess must not outrank.
+    guess = not (miss.evident or asked or any(clue.source == "log" for clue in miss.instead)) and inquiry.focus.names(
+        workload.ref
+    )
+    grave = asked or (proven and miss.evident) or (len(service.spec.ports) == 1 and not guess)
     ready = backend.ready or not backend.pods
     return Cause(
         subject=service.ref,
         summary=summary,
         severity=Severity.ERROR if grave and (ready or proven) else Severity.WARNING,
-        confidence=Confidence.CONFIRMED if proven else Confidence.LIKELY,
+        confidence=Confidence.POSSIBLE if guess else Confidence.CONFIRMED if proven else Confidence.LIKELY,
         evidence=[
             Evidence(service.ref, f"port {port.port}/{port.protocol} has targetPort {target_of(port)}"),
             *(Evidence(workload.ref, f"container {clue.container} {clue.detail}") for clue in miss.instead),

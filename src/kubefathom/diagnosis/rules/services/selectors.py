@@ -21,6 +21,7 @@ from kubefathom.platforms.services.backends import (
     is_served,
     ready_endpoints,
     selected_elsewhere,
+    shows_every_label,
 )
 from kubefathom.platforms.services.ports import declares, target_of
 from kubefathom.results.commands import kubectl, kubectl_on
@@ -104,9 +105,7 @@ def service_selects_no_pods(inquiry: Inquiry, symptom: ServiceSymptom) -> Cause 
             confidence=Confidence.LIKELY,
             fixes=[Fix(f"Move the Service to namespace {stray.namespace}.", (manual(advice, about=service.ref),))],
         )
-    if not inquiry.sees(Pod, namespace) or not all(
-        pod.labels or pod.knows("metadata.labels") for pod in inquiry.cluster.all(Pod, namespace)
-    ):
+    if not inquiry.sees(Pod, namespace) or not shows_every_label(inquiry.cluster, namespace):
         why, confidence = f"no Ready pod in namespace {namespace} matches its selector {selector}", Confidence.POSSIBLE
     else:
         why = f"no pod or workload in namespace {namespace} matches its selector {selector}"

@@ -1,0 +1,126 @@
+"""Calls to admission webhooks that failed or would, and changes to the configuration behind one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kubefathom.cluster.model import Document, Namespace, Pod, Ref, Service
+from kubefathom.diagnosis.fixes import Edit, delete, items, manual, patch
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.rules.admission.refusal import Refusal
+from kubefathom.platforms.admission.webhooks import CONFIGURATION_KINDS, Hook, hooks, intercepts_pod
+from kubefathom.platforms.messages.admission import (
+    WEBHOOK_FAILED,
+)
+from kubefathom.platforms.services.backends import backends_of, ready_endpoints
+from kubefathom.results.commands import kubectl
+from kubefathom.results.findings import Evidence, Fix, Risk, Step
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call to a webhook that failed, or would."""
+
+    name: str
+    hook: Hook | None
+    """None where the input lacks the configuration."""
+    service: Ref | None
+    error: str
+    blocked: str
+    """For a sentence: `the pods of deployment/web`."""
+    victim: Ref
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def subject(self) -> Ref:
+        return self.hook.configuration.ref if self.hook else self.service or self.victim
+
+    @property
+    def title(self) -> str:
+        found = self.hook and self.hook.configuration
+        return f"Webhook {self.name} of {found.kind} {found.name}" if found else f"Admission webhook {self.name}"
+
+    @property
+    def effect(self) -> str:
+        return f"With failurePolicy Fail, the API server refuses {self.blocked}."
+
+
+def failed_calls(inquiry: Inquiry, refusal: Refusal) -> Iterator[Call]:
+    match = WEBHOOK_FAILED.search(refusal.message)
+    if not (match or (refusal.foreseen and refusal.pod)):
+        return
+    for kind in CONFIGURATION_KINDS:
+        inquiry.sees(kind)
+    blocked = refusal.pods if refusal.workload else str(refusal.victim)
+    if match:
+        name, _, rest = (match["host"] or "").partition(".")
+        namespace, _, suffix = rest.partition(".")
+        called = Service.ref_to(namespace, name) if suffix == "svc" else None
+        named = [hook for hook in hooks(inquiry.cluster) if hook.webhook.name == match["webhook"]]
+        hook = min(named, key=lambda hook: (service_of(hook) != called, not hook.fails_closed), default=None)
+        service = called or (service_of(hook) if hook else None)
+        if service:
+            inquiry.sees(Service, service.namespace)
+        yield Call(match["webhook"], hook, service, match["error"], blocked, refusal.victim, tuple(refusal.evidence))
+        return
+    assert refusal.pod
+    for hook in hooks(inquiry.cluster):
+        if intercepts_pod(inquiry.cluster, hook.webhook, refusal.namespace, refusal.pod.labels):
+            inquiry.not_checked(f"what webhook {hook.webhook.name} would change or deny", "webhooks are not called")
+            service = service_of(hook)
+            if service and hook.fails_closed and not hook.webhook.match_conditions and _is_down(inquiry, service):
+                yield Call(hook.webhook.name, hook, service, "", blocked, refusal.victim)
+
+
+def service_of(hook: Hook) -> Ref | None:
+    service = hook.webhook.client_config.service
+    return Service.ref_to(service.namespace, service.name) if service else None
+
+
+def is_gone(inquiry: Inquiry, service: Ref) -> bool:
+    cluster = inquiry.cluster
+    absent = cluster.lacks(Service, service.namespace, service.name) or cluster.lacks(
+        Namespace, None, service.namespace or ""
+    )
+    return absent and cluster.find(service) is None
+
+
+def _is_down(inquiry: Inquiry, ref: Ref) -> bool:
+    service = inquiry.get(Service, ref.namespace, ref.name)
+    if service is None:
+        return is_gone(inquiry, ref)
+    backends = backends_of(inquiry.cluster, service)
+    alive = ready_endpoints(inquiry.cluster, service) or any(
+        backend.ready or backend.workload.is_manifest for backend in backends
+    )
+    return not alive and inquiry.sees(Pod, ref.namespace)
+
+
+def edited_webhook(call: Call, summary: str, edit: Edit, risk: Risk = Risk.SAFE) -> list[Fix]:
+    """The same change to every webhook of the configuration that calls this Service."""
+    hook = call.hook
+    if hook is None:
+        return []
+
+    def edit_all(document: Document) -> None:
+        for written, webhook in zip(items(document, "webhooks"), hook.configuration.webhooks, strict=False):
+            if webhook.client_config == hook.webhook.client_config:
+                edit(written)
+
+    return [Fix(summary, (patch(hook.configuration, edit_all),), risk)]
+
+
+def failing_open(call: Call) -> list[Fix]:
+    summary = "As a stopgap, set the webhook's failurePolicy to Ignore. Pods then pass without its checks or sidecars."
+    edited = edited_webhook(call, summary, lambda webhook: webhook.update(failurePolicy="Ignore"), Risk.DISRUPTIVE)
+    return edited or [Fix(summary, (_finding_it(call),), Risk.DISRUPTIVE)]
+
+
+def removed_webhook(call: Call) -> Fix:
+    step = delete(call.subject) if call.hook else _finding_it(call)
+    return Fix("If its add-on is gone for good, delete the webhook configuration.", (step,), Risk.DISRUPTIVE)
+
+
+def _finding_it(call: Call) -> Step:
+    kinds = ",".join(kind.PLURAL for kind in CONFIGURATION_KINDS)
+    columns = "custom-columns=KIND:.kind,NAME:.metadata.name,WEBHOOKS:.webhooks[*].name"
+    return manual(f"Find the configuration that holds {call.name}.", kubectl(None, "get", kinds, "-o", columns))
