@@ -26,6 +26,7 @@ WEB = "web-5d8f7c9b6d-x2k4q"
         (f"{WEB} 1/1 Running 0 3d", None),
         (f"{WEB} 2/2 Running 2 (3m ago) 30d", None),
         (f"{WEB} 1/1 Running 412 200d", None),
+        (f"{WEB} 1/1 Running 7 (20s ago) 15m", Sign.CRASHING),
         (f"{WEB} 1/2 Running 0 20m", Sign.NOT_READY),
         (f"{WEB} 0/1 Running 1 30d", Sign.NOT_READY),
         (f"{WEB} 0/1 Running 0 5s", None),

@@ -127,8 +127,9 @@ def test_a_cut_description_takes_its_name_from_the_command():
     assert not any(map(pod.knows, ("spec.containers.resources", "spec.volumes", "spec.tolerations")))
 
 
-def test_an_elision_makes_its_list_unknown():
-    pod = only(pasted(OLD_DESCRIBE.replace("                 spot", "  ...")), Pod)
+@pytest.mark.parametrize("entry", ["  ...", "                 (two more)"])
+def test_an_elision_or_an_unreadable_entry_makes_its_list_unknown(entry):
+    pod = only(pasted(OLD_DESCRIBE.replace("                 spot", entry)), Pod)
     assert pod.spec.tolerations
     assert not pod.knows("spec.tolerations")
     assert pod.knows("spec.nodeSelector")

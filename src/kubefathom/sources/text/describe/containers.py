@@ -21,7 +21,7 @@ _KEY_REFERENCE = re.compile(r"<set to the key '([^']*)' (in secret|of config map
 _FIELD_REFERENCE = re.compile(r"(?:^| )\((?:v1)?:((?:metadata|spec|status)\.\S+)\)$")
 _RESOURCE_REFERENCE = re.compile(r" \(((?:limits|requests)\.[\w-]+)\)$")
 _ENV_SOURCE = re.compile(r"(\S+) (ConfigMap|Secret)(?: with prefix '([^']*)')? Optional: (true|false)")
-_MOUNT = re.compile(r'(\S.*?) from (\S+) \((r[ow])(?:,path="([^"]*)")?[^()]*\)')
+_MOUNT = re.compile(r'(\S.{0,1000}?) from (\S+) \((r[ow])(?:,path="([^"]*)")?[^()]*\)')
 
 
 def container_spec(section: Field) -> Document:
@@ -179,6 +179,5 @@ def _mounts(section: Field) -> list[Document]:
         without_blanks(
             {"name": match[2], "mountPath": match[1], "readOnly": match[3] == "ro" or None, "subPath": match[4]}
         )
-        for entry in section.entries("Mounts", "Volume Mounts")
-        if (match := _MOUNT.fullmatch(entry[:1000]))
+        for match in section.matches("Mounts" if "Mounts" in section else "Volume Mounts", _MOUNT)
     ]

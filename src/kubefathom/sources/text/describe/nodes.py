@@ -23,7 +23,7 @@ _SYSTEM_INFO = {
 
 
 def fill_node(paste: Paste, view: View, root: Field) -> None:
-    taints = filter(None, map(_TAINT.fullmatch, root.entries("Taints")))
+    taints = root.matches("Taints", _TAINT)
     show(
         view,
         root,

@@ -43,6 +43,13 @@ class Field:
         found = next((self.first[heading] for heading in headings if heading in self), None)
         return found.lines if found else []
 
+    def matches(self, heading: str, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        """The entries of a list. If one does not fit, the list counts as cut, so that it is not taken for whole."""
+        found = [pattern.fullmatch(entry) for entry in self.entries(heading) if entry.strip("- ")]
+        if not all(found):
+            self.first[heading].cut = True
+        return list(filter(None, found))
+
     def shows(self, *headings: str) -> bool:
         """Whether one of these is here in full."""
         return any(heading in self and not self.first[heading].cut for heading in headings)

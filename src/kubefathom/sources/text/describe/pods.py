@@ -15,6 +15,7 @@ _TOLERATION = re.compile(
     r"(?P<key>(?!op=Exists)[\w./-]+)?(?:=(?P<value>[\w.-]*))?(?::(?P<effect>NoSchedule|NoExecute|PreferNoSchedule))?"
     r"(?P<exists> ?op=Exists)?(?: for (?P<seconds>-?\d{1,12})s)?"
 )
+_SPREADS = "Topology Spread Constraints"
 _SPREAD = re.compile(r"(\S+):(\w+) when max skew (\d{1,9}) is exceeded(?: for selector (.*))?")
 
 
@@ -50,7 +51,7 @@ def fill_pod(paste: Paste, view: View, root: Field) -> None:
         view.know("spec", "readinessGates priorityClassName")
         if "Service Account" in root and root.shows("Tolerations") and "Events" in root:
             view.know("spec", "runtimeClassName resources")
-            view.know("spec.topologySpreadConstraints", "maxSkew topologyKey whenUnsatisfiable labelSelector")
+            _know_spreads(view, root, "spec")
 
 
 def fill_template(view: View, root: Field, path: str = "spec.template") -> None:
@@ -61,7 +62,7 @@ def fill_template(view: View, root: Field, path: str = "spec.template") -> None:
             view.know(path, "spec.serviceAccountName" + ("" if "Annotations" in template else " metadata.annotations"))
         if not template.cut and "Tolerations" in template:
             view.known.add(f"{path}.spec.priorityClassName")
-            view.know(f"{path}.spec.topologySpreadConstraints", "maxSkew topologyKey whenUnsatisfiable labelSelector")
+            _know_spreads(view, template, f"{path}.spec")
 
 
 def starts(view: View) -> list[datetime]:
@@ -103,8 +104,14 @@ def _fill_spec(view: View, section: Field, spec: str) -> None:
     view.hint(f"{spec}.runtimeClassName", section["Runtime Class Name"])
     show(view, section, "Node-Selectors", f"{spec}.nodeSelector", parse_labels(section.entries("Node-Selectors")))
     show(view, section, "Tolerations", f"{spec}.tolerations", _tolerations(section))
-    spreads = filter(None, map(_SPREAD.fullmatch, section.entries("Topology Spread Constraints")))
+    spreads = section.matches(_SPREADS, _SPREAD)
     view.hint(f"{spec}.topologySpreadConstraints", [_spread(match) for match in spreads])
+
+
+def _know_spreads(view: View, section: Field, spec: str) -> None:
+    """For a kubectl that prints them if there are any."""
+    if _SPREADS not in section or section.shows(_SPREADS):
+        view.know(f"{spec}.topologySpreadConstraints", "maxSkew topologyKey whenUnsatisfiable labelSelector")
 
 
 def _members(section: Field, heading: str) -> list[Field]:
@@ -130,7 +137,7 @@ def _tolerations(section: Field) -> list[Document]:
     # Before 1.19 kubectl left a pod's operators out, so a missing value may mean any value, and a blank any taint.
     says_operators = section.section == "template" or any("op=Exists" in entry for entry in entries)
     found: list[Document] = [{"operator": "Exists"}] if section.text("Tolerations") == "" and not says_operators else []
-    for match in filter(None, map(_TOLERATION.fullmatch, entries)):
+    for match in section.matches("Tolerations", _TOLERATION):
         toleration = {
             "key": match["key"],
             "operator": "Exists" if match["exists"] or not (match["value"] or says_operators) else None,

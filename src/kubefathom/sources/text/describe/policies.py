@@ -24,7 +24,7 @@ _OTHER_METRIC = re.compile(
 
 
 def fill_quota(paste: Paste, view: View, root: Field) -> None:
-    usage = [match for match in map(_USAGE.fullmatch, root.entries("Usage")) if match]
+    usage = root.matches("Usage", _USAGE)
     show(view, root, "Usage", "status.used", {row[1]: row[2] for row in usage})
     for path in ("spec.hard", "status.hard"):
         show(view, root, "Usage", path, {row[1]: row[3] for row in usage})
@@ -40,7 +40,8 @@ def fill_limit_range(paste: Paste, view: View, root: Field) -> None:
         for bound, amount in zip(_BOUNDS, amounts, strict=True):
             if amount != "-":
                 item.setdefault(bound, {})[resource] = amount
-    show(view, root, "Ranges", "spec.limits", list(items.values()))
+    if items:
+        show(view, root, "Ranges", "spec.limits", list(items.values()))
 
 
 def fill_namespace(paste: Paste, view: View, root: Field) -> None:
@@ -85,7 +86,8 @@ def fill_autoscaler(paste: Paste, view: View, root: Field) -> None:
     view.put("status.currentReplicas", replicas.get("current"))
     view.put("status.desiredReplicas", replicas.get("desired"))
     entries = root.entries("Metrics")
-    show(view, root, "Metrics", "spec.metrics", list(filter(None, map(_metric, entries))))
+    metrics = list(filter(None, map(_metric, entries)))
+    (view.put if root.shows("Metrics") and len(metrics) == len(entries) - 1 else view.hint)("spec.metrics", metrics)
     shares = [match for match in map(_RESOURCE_METRIC.fullmatch, entries) if match and match["now"].endswith("%")]
     view.hint(
         "status.currentMetrics", [utilisation(each["name"], "current", number(each["now"]) or 0) for each in shares]

@@ -3,7 +3,7 @@
 import re
 
 from kubefathom.cluster.kinds import BY_KIND, kind_spelled
-from kubefathom.sources.text.boundaries import may_continue
+from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue
 from kubefathom.sources.text.commands import Command, is_name
 from kubefathom.sources.text.paste import Form, Paste, Place
 from kubefathom.sources.text.tables.layouts import Cells, Layout, bare_layouts, header_columns, layout_for
@@ -12,7 +12,7 @@ from kubefathom.sources.text.tables.rows import fill_row
 _MOST_WRAPS = 4
 _LONGEST_ROW = 3000
 _CAPITALS = re.compile(r"[A-Z][A-Z ()-]*")
-_ROW_LIKE = re.compile(r"[a-z0-9]\S*(?:\s{2,}\S+){2}")
+_ROW_LIKE = re.compile(r"[a-z0-9]\S*\s{2,}\S")
 
 
 def read_table(paste: Paste, start: int) -> int | None:
@@ -81,7 +81,8 @@ def _row(paste: Paste, index: int, layout: Layout) -> tuple[Cells, int] | None:
         return None
     words, end = paste.lines[index].words[:_LONGEST_ROW], index + 1
     cells = layout.cells(words)
-    while end - index <= _MOST_WRAPS and len(paste.lines[index].text) >= 50 and may_continue(line := paste.line(end)):
+    may_be_wrapped = len(paste.lines[index].text) >= SHORTEST_WRAPPED or _ROW_LIKE.match(paste.lines[index].body)
+    while end - index <= _MOST_WRAPS and may_be_wrapped and may_continue(line := paste.line(end)):
         rest = line.words[:_LONGEST_ROW]
         if layout.cells(rest) or (cells and not layout.is_short(cells, rest)):
             break
