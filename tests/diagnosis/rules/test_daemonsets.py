@@ -62,3 +62,11 @@ def test_a_named_daemon_set_is_told_what_it_skips():
     assert_says(finding.cause, CONTROL_PLANE)
     unmatched = [node("a"), with_pods(daemon_set("agent", nodeSelector={"tier": "edge"}))]
     assert [only_finding(unmatched, target=target).severity for target in (None, "ds/agent")] == ["info", "warning"]
+
+
+def test_without_the_nodes_the_selector_is_only_a_suspect():
+    finding = only_finding(with_pods(daemon_set("fluent-bit", nodeSelector={"role": "worker"})), unread=["Node"])
+    assert (finding.code, finding.confidence) == ("daemonset-matches-no-node", "likely")
+    assert_says(finding.cause, "role=worker")
+    windows = with_pods(daemon_set("fluent-bit", nodeSelector={"kubernetes.io/os": "windows"}))
+    assert codes_of(windows, unread=["Node"]) == []

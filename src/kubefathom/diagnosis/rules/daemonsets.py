@@ -6,13 +6,15 @@ from dataclasses import replace
 from msgspec.structs import replace as replace_fields
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import ARCH_LABEL, FORMER_LABELS, OS_LABEL, DaemonSet, Node, Pod
+from kubefathom.cluster.model import ARCH_LABEL, FORMER_LABELS, OS_LABEL, DaemonSet, Node, Pod, Requirement
 from kubefathom.cluster.owners import pods_of
 from kubefathom.cluster.patches import patched
+from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
-from kubefathom.diagnosis.rules.fargate.daemons import daemonset_on_fargate
+from kubefathom.diagnosis.rules.fargate.daemons import daemonset_on_fargate, idle_system_daemon_sets
 from kubefathom.diagnosis.rules.scheduling.accounts import account_of
 from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet, unmet_labels
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, Obstacle, agreeing
@@ -23,9 +25,10 @@ from kubefathom.placement.blockers import LabelBlocker, TaintBlocker
 from kubefathom.placement.daemons import daemon_blockers
 from kubefathom.placement.templates import pod_from
 from kubefathom.platforms.accelerators import is_device_plugin, mentions_accelerator
-from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node
+from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node, is_fargate_only
 from kubefathom.platforms.node_agents import is_provider_managed, may_be_an_agent, ships_logs, watches_every_node
-from kubefathom.results.findings import Evidence, Severity, Step
+from kubefathom.results.commands import kubectl
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step
 from kubefathom.wording import counted
 
 _PLATFORM_KEYS = (OS_LABEL, ARCH_LABEL, FORMER_LABELS[OS_LABEL], FORMER_LABELS[ARCH_LABEL], COMPUTE_TYPE)
@@ -70,7 +73,6 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
     workers = sum(not node.is_control_plane for node in machines)
     for daemon_set in inquiry.focus.all(DaemonSet) if machines else ():
         named = inquiry.focus.names(daemon_set.ref)
-        counted_by_server = not daemon_set.is_manifest and daemon_set.knows("status.desiredNumberScheduled")
         if daemon_set.terminating or (not named and (daemon_set.controller or is_provider_managed(daemon_set))):
             continue
         if daemon_set.desired >= len(machines) or not (named or not daemon_set.desired or may_be_an_agent(daemon_set)):
@@ -81,7 +83,7 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
             continue
         groups = _skipped(case, daemon_set)
         skipped = sum(len(group.nodes) for group in groups)
-        if skipped == len(machines) or (counted_by_server and not daemon_set.desired):
+        if skipped == len(machines) or (_is_counted(daemon_set) and not daemon_set.desired):
             verdicts = [(group, _severity_of_none(daemon_set, group, named)) for group in groups[:1]]
         else:
             verdicts = [(group, _severity_of_gap(case, daemon_set, group, named)) for group in groups if workers]
@@ -90,6 +92,52 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
             if severity and (cause := _cause(case, daemon_set, group)):
                 symptom = f"no pod on {skipped:,} of {counted(len(machines), 'node')}"
                 yield replace(cause, severity=severity, symptom=symptom, affected=[daemon_set.ref])
+
+
+@survey("daemonset-matches-no-node")
+def daemonset_matches_no_node(inquiry: Inquiry) -> Iterator[Cause]:
+    """A DaemonSet wants 0 pods, and the input does not show enough of the nodes to say why.
+
+    DESIRED counts the nodes that meet its nodeSelector and node affinity and whose taints it tolerates. At 0, one
+    of those three excludes every node. Pass `kubectl get nodes,daemonsets -A -o yaml` to learn which.
+    """
+    cluster = inquiry.cluster
+    if is_fargate_only(cluster) or (
+        not cluster.all(Node) and (cluster.lists(Node) or idle_system_daemon_sets(cluster))
+    ):
+        return
+    for daemon_set in inquiry.focus.all(DaemonSet):
+        named = inquiry.focus.names(daemon_set.ref)
+        if daemon_set.desired or not _is_counted(daemon_set) or (daemon_set.namespace == "kube-system" and not named):
+            continue
+        selector = {key: value for key, value in daemon_set.template.spec.node_selector.items() if value != "linux"}
+        wishes = [LabelUnmet(0, Requirement(key, "In", (value,)), None) for key, value in selector.items()]
+        doubts = (daemon_blockers(daemon_set, node) for node in cluster.all(Node))
+        if any(map(_is_deliberate, wishes)) or not all(
+            found and not any(each.certain for each in found) for found in doubts
+        ):
+            continue
+        why = (
+            f"no node has the label {format_selector(selector)} of its nodeSelector, or those that do have"
+            if selector
+            else "its node affinity matches no node, or every node has"
+        )
+        look = manual("See the nodes' labels and taints.", kubectl(None, "describe", "nodes"))
+        yield Cause(
+            subject=daemon_set.ref,
+            affected=[daemon_set.ref],
+            symptom="no pods",
+            summary=f"DaemonSet {daemon_set.name} wants 0 pods: {why} a taint that it does not tolerate.",
+            severity=Severity.WARNING if named or watches_every_node(daemon_set) else Severity.INFO,
+            confidence=Confidence.LIKELY,
+            evidence=[Evidence(daemon_set.ref, "has DESIRED 0")],
+            fixes=[Fix("Correct its selector or label the nodes, and add a toleration for their taints.", (look,))],
+        )
+
+
+def _is_counted(daemon_set: DaemonSet) -> bool:
+    """Whether its number of wanted pods is the controller's word."""
+    return not daemon_set.is_manifest and daemon_set.knows("status.desiredNumberScheduled")
 
 
 def _selects_only_fargate(case: Case, daemon_set: DaemonSet) -> Cause | None:

@@ -116,3 +116,16 @@ def test_a_gate_that_stays_shut(gate, severity):
 def test_the_scheduler_is_not_blamed_while_it_waits_for_a_volume():
     mounting = untouched(volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
     assert "scheduler-not-running" not in codes_of(node("a"), mounting, unread=["PersistentVolumeClaim"])
+
+
+def test_tables_alone_show_that_every_worker_is_cordoned(cli):
+    tables = """$ kubectl get nodes
+NAME     STATUS                     ROLES           AGE   VERSION
+master   Ready                      control-plane   40d   v1.28.2
+worker   Ready,SchedulingDisabled   <none>          40d   v1.28.2
+$ kubectl get pods
+NAME   READY   STATUS    RESTARTS   AGE
+web    0/1     Pending   0          12m
+"""
+    assert "node-cordoned" in cli("-f", "-", input=tables).stdout
+    assert "node-cordoned" not in cli("-f", "-", input=tables.replace(",SchedulingDisabled", " " * 19)).stdout

@@ -40,7 +40,7 @@ def daemonset_on_fargate(inquiry: Inquiry, daemon_set: DaemonSet) -> Cause | Non
         summary = f"DaemonSet {ref.name} gets no pod {where} Fargate, {why}"
         evidence = [Evidence(node.ref, "is a Fargate node") for node in nodes[:2]]
     else:
-        idle = _idle_system_daemon_sets(cluster)
+        idle = idle_system_daemon_sets(cluster)
         summary = (
             f"DaemonSet {ref.name} wants 0 pods, and so do {listed(each.name for each in idle)}, which run on every "
             f"EC2 node. So the cluster most likely has only Fargate nodes, {why}"
@@ -90,7 +90,7 @@ def daemonset_tolerates_fargate(inquiry: Inquiry, symptom: PodSymptom) -> Cause 
 @survey()
 def daemon_sets_without_ec2_nodes(inquiry: Inquiry) -> Iterator[Cause]:
     cluster = inquiry.cluster
-    unseen = not cluster.all(Node) and bool(_idle_system_daemon_sets(cluster))
+    unseen = not cluster.all(Node) and bool(idle_system_daemon_sets(cluster))
     if not (unseen or fargate.is_fargate_only(cluster)):
         return
     for daemon_set in inquiry.focus.all(DaemonSet):
@@ -121,7 +121,7 @@ def _severity(inquiry: Inquiry, daemon_set: DaemonSet) -> Severity | None:
     return aside if wants_other_nodes else Severity.ERROR
 
 
-def _idle_system_daemon_sets(cluster: Cluster) -> list[DaemonSet]:
+def idle_system_daemon_sets(cluster: Cluster) -> list[DaemonSet]:
     """Empty unless both aws-node and kube-proxy want no pod, which means that there is no EC2 node."""
     system = [
         found for found in cluster.all(DaemonSet) if fargate.is_system_daemon_set(found) and not found.is_manifest

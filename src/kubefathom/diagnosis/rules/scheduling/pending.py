@@ -23,6 +23,7 @@ from kubefathom.diagnosis.rules.scheduling.neighbours import PortTaken, Repelled
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, named
 from kubefathom.diagnosis.rules.scheduling.search import Group, Search
 from kubefathom.diagnosis.rules.scheduling.skew import Skewed
+from kubefathom.diagnosis.rules.scheduling.taints import Cordoned
 from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import fits_after, pinned_node, placement_for
@@ -115,7 +116,7 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     case = _case(inquiry, symptom)
     heard = _unconfirmed(case)
     if not heard:
-        return None
+        return _every_worker_cordoned(case, symptom)
     if heard[0].wants_capacity and (root := why_no_node_came(inquiry, symptom)):
         return root
     told = [
@@ -139,6 +140,17 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     )
     inquiry.sees(Node)
     return _in_context(inquiry, symptom, cause)
+
+
+def _every_worker_cordoned(case: Case, symptom: PodSymptom) -> Cause | None:
+    """A table hides the pod's tolerations, so placement cannot be sure; but few pods tolerate a cordon."""
+    workers = [node for node in case.cluster.all(Node) if not node.is_control_plane]
+    if symptom.quiet or case.pod.is_daemon or not workers or not all(node.spec.unschedulable for node in workers):
+        return None
+    cordon, search = Cordoned(Distance.OUT_OF_SERVICE), Search(case, lambda _: None)
+    search.explore([Group((cordon,), workers)])
+    cause = cordon.explain(case, workers)
+    return cause and replace(cause, confidence=Confidence.LIKELY, fixes=search.fixes)
 
 
 def _case(inquiry: Inquiry, symptom: PodSymptom) -> Case:

@@ -17,7 +17,6 @@ from kubefathom.diagnosis.rules.spreading.movement import (
     NEVER_MOVES,
     REQUESTS_DO_NOT_MOVE,
     barring_taints,
-    destinations,
     is_open,
     is_replaceable,
     is_single,
@@ -88,7 +87,8 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
         return None
     by_owner = grouped(imbalance.pods, lambda pod: workload_of(cluster, pod))
     judged = sorted(by_owner, key=lambda owner: not inquiry.focus.covers(owner.ref))[:_MOST_JUDGED]
-    movable = [owner for owner in judged if node.name in destinations(cluster, by_owner[owner][0])]
+    placement = placement_for(cluster)
+    movable = [owner for owner in judged if placement.judge(by_owner[owner][0]).fits(node.name) is not False]
     if sum(len(by_owner[owner]) for owner in movable) < _FEWEST_MOVABLE:
         return None
     replicated = sum(len(by_owner[owner]) // 2 for owner in movable if not is_single(cluster, owner))
