@@ -113,3 +113,7 @@ def silent_node(name, **fields):
 def unready_node(name, message, **fields):
     made = node(name, taints=["node.kubernetes.io/not-ready:NoSchedule"], **fields)
     return with_condition(made, "Ready", "False", message, "KubeletNotReady")
+
+
+def heard(lab, namespace, reason):
+    return any(event["reason"] == reason for event in lab.list("Event", namespace))

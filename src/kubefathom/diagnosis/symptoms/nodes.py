@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Condition, Node
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.model import Condition, Node, Pod
+from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import Sign, Symptom
+from kubefathom.platforms.messages.nodes import EVICTED_FOR_NODE
 
 JOINING_GRACE = timedelta(minutes=5)
 PRESSURES = ("DiskPressure", "MemoryPressure", "PIDPressure", "OutOfDisk")
+_LEAVING_TAINTS = (
+    "ToBeDeletedByClusterAutoscaler",
+    "karpenter.sh/disrupt",
+    "aws-node-termination-handler/",
+    "cloud.google.com/impending-node-termination",
+)
 _BAD_WHEN_TRUE = (*PRESSURES, "NetworkUnavailable", "KernelDeadlock", "ReadonlyFilesystem")
 
 
@@ -18,11 +26,28 @@ def node_symptoms(cluster: Cluster, node: Node) -> Iterator[Symptom]:
     if node.ready is False:
         yield Symptom(sign=Sign.NODE_UNHEALTHY, subject=node, text="NotReady")
     elif troubles := bad_conditions(node):
-        yield Symptom(sign=Sign.NODE_UNHEALTHY, subject=node, text=", ".join(each.type for each in troubles))
+        victims = dict.fromkeys(workload_of(cluster, pod).ref for pod in evicted_from(cluster, node))
+        text = ", ".join(each.type for each in troubles)
+        yield Symptom(sign=Sign.NODE_UNHEALTHY, subject=node, text=text, affected=(node.ref, *victims))
+
+
+def evicted_from(cluster: Cluster, node: Node) -> list[Pod]:
+    """The pods that it evicted or turned away because it ran short, not for a limit of their own."""
+    return cluster.derived(_evicted_by_node).get(node.name, [])
+
+
+def _evicted_by_node(cluster: Cluster) -> dict[str, list[Pod]]:
+    evicted = (pod for pod in cluster.all(Pod) if pod.status.reason == "Evicted")
+    for_node = (pod for pod in evicted if EVICTED_FOR_NODE.search(pod.status.message))
+    return grouped(for_node, lambda pod: pod.spec.node_name)
 
 
 def bad_conditions(node: Node) -> list[Condition]:
     return [each for each in node.status.conditions if each.status == "True" and each.type in _BAD_WHEN_TRUE]
+
+
+def is_leaving(node: Node) -> bool:
+    return node.terminating or any(taint.key.startswith(_LEAVING_TAINTS) for taint in node.spec.taints)
 
 
 def has_just_joined(cluster: Cluster, node: Node) -> bool:

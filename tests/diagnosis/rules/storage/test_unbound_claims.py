@@ -116,7 +116,7 @@ def test_young_claim_is_only_being_provisioned():
         ({"size": "1Gi"}, {"size": "5Gi"}, "too small, with a capacity of 1Gi where the claim requests 5Gi"),
         ({"size": "5G"}, {"size": "5Gi"}, "too small"),
         ({}, {"modes": ["ReadWriteMany"]}, "offers only access mode ReadWriteOnce"),
-        ({"storageClassName": "slow"}, {}, "has storageClassName slow where the claim has manual"),
+        ({"storageClassName": "manuel"}, {}, "has storageClassName manuel where the claim has manual"),
         ({"volumeMode": "Block"}, {}, "volumeMode Block"),
         ({"labels": {"tier": "a"}}, {"selector": {"matchLabels": {"tier": "b"}}}, "selector tier=b does not match"),
         ({"phase": "Bound", "claimRef": {"namespace": "x", "name": "y"}}, {}, "already bound to claim x/y"),
@@ -146,6 +146,12 @@ def test_local_volume_for_a_node_that_is_not_there():
     waits = storage_class("local", NO_PROVISIONER, mode="WaitForFirstConsumer")
     finding = only(app(status=unschedulable()), waits, local, claim("data", storageClassName="local"))
     assert "node gone, which matches no node" in finding.cause
+
+
+def test_spare_volume_of_another_class_is_only_mentioned():
+    finding = only(app(), volume("archive", storageClassName="manual"), claim("data"))
+    assert finding.code == "no-default-storage-class"
+    assert "archive would fit, but has storageClassName manual" in finding.cause
 
 
 def test_unrelated_volume_is_not_blamed():
@@ -296,6 +302,8 @@ RECREATE = {"strategy": {"type": "Recreate"}}
     [
         ([GP3, claim("data")], []),
         ([GP3, templated(3)], []),
+        ([volume("disk", storageClassName="manual"), claim("data", storageClassName="manual")], []),
+        ([GP3, volume("disk"), claim("data", storageClassName="")], []),
         ([GP3, claim("data"), deployment("web", volumes=mounting("data"), spec=RECREATE)], []),
         ([GP3, claim("data", storageClassName="fast")], ["storage-class-missing"]),
         ([storage_class("gp3"), claim("data")], ["no-default-storage-class"]),

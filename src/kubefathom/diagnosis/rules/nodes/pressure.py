@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod, Workload
 from kubefathom.cluster.owners import template_of, workload_of
 from kubefathom.cluster.quantity import amount, format_amount
@@ -14,14 +14,14 @@ from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.nodes.facts import condition_evidence, event_evidence, lasting, on_node, replace_node
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.symptoms.nodes import PRESSURES, bad_conditions
+from kubefathom.diagnosis.symptoms.nodes import PRESSURES, bad_conditions, evicted_from
 from kubefathom.platforms.messages.nodes import EVICTED_FOR_NODE, EVICTED_USAGE
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk
 from kubefathom.wording import counted, listed
 
 _RESOURCES = {"DiskPressure": "ephemeral-storage", "OutOfDisk": "ephemeral-storage", "MemoryPressure": "memory"}
-_SHORT_OF = {"ephemeral-storage": "disk space (ephemeral storage)", "memory": "memory", "": "process IDs"}
+_SHORT_OF = {"ephemeral-storage": "ephemeral-storage disk space", "memory": "memory", "": "process IDs"}
 _COLLECTION_FAILURES = ("ImageGCFailed", "FreeDiskSpaceFailed")
 _HOG_SHARE = 0.1
 """A container is blamed only once it used this much of the node."""
@@ -62,11 +62,11 @@ def node_under_pressure(inquiry: Inquiry, node: Node) -> Cause | None:
     if not conditions:
         return None
     resource = _RESOURCES.get(conditions[0].type, "")
-    evicted = cluster.derived(_evicted_by_node).get(node.name, [])
+    evicted = evicted_from(cluster, node)
     hog = _largest_user(cluster, node, evicted, resource)
-    unbounded = _unbounded(cluster, node) if resource == "memory" else []
+    unbounded = _unbounded(cluster, node, resource) if resource else []
     capacity = amount(resource, node.status.capacity.get(resource))
-    size = f", of which it has {_rounded(capacity)}" if capacity else ""
+    size = f" ({_rounded(capacity)} in all)" if capacity else ""
     effect = f"has evicted {counted(len(evicted), 'pod')}" if evicted else "evicts pods"
     uncollected = event_evidence(cluster, node, *_COLLECTION_FAILURES) if resource == "ephemeral-storage" else []
     return Cause(
@@ -79,7 +79,7 @@ def node_under_pressure(inquiry: Inquiry, node: Node) -> Cause | None:
             f"{'' if pod_limits(hog.pod.spec).get(resource) else ' and no limit'}."
             if hog
             else "",
-            f"With no memory limit there: {listed(unbounded, 2)}." if unbounded and not hog else "",
+            f"With no {resource} limit there: {listed(unbounded, 2)}." if unbounded and not hog else "",
             "Image garbage collection cannot free enough." if uncollected else "",
         ),
         evidence=[
@@ -91,11 +91,6 @@ def node_under_pressure(inquiry: Inquiry, node: Node) -> Cause | None:
         fixes=[*([_bound(hog, resource)] if hog else []), _relief(node, resource), replace_node(node)],
         ruled_out=["Removing or tolerating the taint: the kubelet rejects or evicts the pods all the same."],
     )
-
-
-def _evicted_by_node(cluster: Cluster) -> dict[str, list[Pod]]:
-    evicted = (pod for pod in cluster.all(Pod) if pod.status.reason == "Evicted")
-    return grouped((pod for pod in evicted if EVICTED_FOR_NODE.search(pod.status.message)), lambda p: p.spec.node_name)
 
 
 def _largest_user(cluster: Cluster, node: Node, evicted: list[Pod], resource: str) -> _Hog | None:
@@ -115,10 +110,17 @@ def _largest_user(cluster: Cluster, node: Node, evicted: list[Pod], resource: st
     return hog if hog and hog.used >= _HOG_SHARE * amount(resource, node.status.capacity.get(resource)) else None
 
 
-def _unbounded(cluster: Cluster, node: Node) -> list[str]:
+def _unbounded(cluster: Cluster, node: Node, resource: str) -> list[str]:
     pods = (pod for pod in cluster.pods_on(node.name) if pod.namespace != "kube-system" and pod.origin.form == "server")
-    owners = (workload_of(cluster, pod) for pod in pods if not pod_limits(pod.spec).get("memory"))
+    owners = (workload_of(cluster, pod) for pod in pods if _may_take_all(pod, resource))
     return [str(owner.ref) for owner in dict.fromkeys(owners)]
+
+
+def _may_take_all(pod: Pod, resource: str) -> bool:
+    """Few pods limit their disk use, so only those with boundless scratch space count."""
+    scratch = (volume.empty_dir for volume in pod.spec.volumes if volume.empty_dir is not None)
+    suspect = resource == "memory" or any(not each.medium and each.size_limit is None for each in scratch)
+    return suspect and not pod_limits(pod.spec).get(resource)
 
 
 def _rounded(size: int) -> str:

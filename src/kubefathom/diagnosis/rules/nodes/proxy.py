@@ -12,7 +12,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, daemon_sets, goes_by, state_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.symptoms.nodes import has_just_joined
+from kubefathom.diagnosis.symptoms.nodes import has_just_joined, is_leaving
 from kubefathom.diagnosis.testimony import complaints, quoted, reports
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_node
@@ -97,6 +97,7 @@ def proxy_missing(inquiry: Inquiry, node: Node) -> Cause | None:
     return Cause(
         subject=node.ref,
         summary=f"{state}, {outcome}.",
+        confidence=Confidence.CONFIRMED if pod else Confidence.LIKELY,
         evidence=[Evidence(proxies[0].ref, f"has {proxies[0].ready_count:,} ready pods")],
         fixes=[
             Fix("Get kube-proxy running on the node.", (manual("See what stops it.", look),)),
@@ -160,7 +161,7 @@ def _unserved(cluster: Cluster) -> dict[str, Node]:
 
 def _is_unserved(cluster: Cluster, node: Node, *, all_shown: bool) -> bool:
     condition = node.status.condition("Ready")
-    if condition is None or condition.status == "Unknown":
+    if condition is None or condition.status == "Unknown" or is_leaving(node):
         return False
     pods = [pod for pod in cluster.pods_on(node.name) if pod.name.startswith("kube-proxy")]
     if pod := agent_pod(cluster, _proxies(cluster), node.name):

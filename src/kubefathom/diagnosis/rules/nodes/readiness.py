@@ -25,7 +25,7 @@ from kubefathom.diagnosis.rules.nodes.pressure import node_under_pressure
 from kubefathom.diagnosis.rules.nodes.stranded import release_fix, stranded_on
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
-from kubefathom.diagnosis.symptoms.nodes import bad_conditions, has_just_joined
+from kubefathom.diagnosis.symptoms.nodes import bad_conditions, has_just_joined, is_leaving
 from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.ebs import instance_id
@@ -34,12 +34,6 @@ from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix, Risk, Severity
 
 LEAVING_GRACE = timedelta(minutes=15)
-_LEAVING_TAINTS = (
-    "ToBeDeletedByClusterAutoscaler",
-    "karpenter.sh/disrupt",
-    "aws-node-termination-handler/",
-    "cloud.google.com/impending-node-termination",
-)
 _SHUT_DOWN_TAINT = "node.cloudprovider.kubernetes.io/shutdown"
 _MEMORY_EVENTS = ("SystemOOM", "OOMKilling", "NodeHasInsufficientMemory")
 _KUBELET_LOG = "systemctl status kubelet; journalctl -u kubelet -n 100"
@@ -66,10 +60,6 @@ def on_down_node(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
 def _accounts(inquiry: Inquiry, node: Node) -> Iterator[Cause | None]:
     for explain in (kubelet_silent, runtime_down, network_not_ready, node_under_pressure, node_reports_fault):
         yield explain(inquiry, node)
-
-
-def is_leaving(node: Node) -> bool:
-    return node.terminating or any(taint.key.startswith(_LEAVING_TAINTS) for taint in node.spec.taints)
 
 
 @rule("node-in-transition")

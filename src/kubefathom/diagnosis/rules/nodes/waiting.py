@@ -9,10 +9,9 @@ from kubefathom.cluster.model import Node
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link
-from kubefathom.diagnosis.rules.nodes.readiness import is_leaving
 from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.symptoms.nodes import bad_conditions
+from kubefathom.diagnosis.symptoms.nodes import bad_conditions, is_leaving
 from kubefathom.platforms.messages.nodes import CONDITION_REFUSAL
 from kubefathom.results.findings import Evidence
 

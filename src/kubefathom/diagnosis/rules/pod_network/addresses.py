@@ -121,7 +121,10 @@ def _more_addresses(zones: Sequence[str], *, prefixes: bool) -> list[Fix]:
     return [
         Fix("Give the subnet free prefixes.", (count, reserve))
         if prefixes
-        else Fix("Have nodes hand spare addresses back.", (count, manual("Shrink the warm pool.", warm))),
+        else Fix(
+            "Free addresses in the subnet: have nodes hold fewer spare ones.",
+            (count, manual("Shrink the warm pool.", warm)),
+        ),
         Fix("For good: add a larger subnet.", (grow,)),
     ]
 
@@ -198,6 +201,7 @@ def pod_range_exhausted(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         subject=failure.subject,
         summary=f"The pod IP range{span} of {failure.where} is exhausted: the CNI plugin has no free address for new "
         f"pods. {why}",
+        confidence=Confidence.CONFIRMED if all_seen else Confidence.LIKELY,
         evidence=[failure.evidence],
         fixes=[*fixes, *([replace_node(node)] if node else [])],
     )

@@ -107,8 +107,8 @@ def pod_sandbox_failing(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     elif match := failure.said(messages.NO_HANDLER):
         subject, runtime_class = symptom.subject.ref, failure.pod.spec.runtime_class_name
         why = (
-            f"{subject} asks for RuntimeClass {runtime_class or 'unknown'}, but the container runtime on {where} has "
-            f"no handler {match['handler'] or match['crio']} configured."
+            f"{subject} asks for {f'RuntimeClass {runtime_class}' if runtime_class else 'a RuntimeClass'}, but "
+            f"the container runtime on {where} has no handler {match['handler'] or match['crio']} configured."
         )
         fixes = [Fix("Configure the handler on the node, or give the RuntimeClass a scheduling.nodeSelector.")]
     elif symptom.quiet:

@@ -1,6 +1,6 @@
 """Ties a Pending claim and the pods that wait for it to one cause."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from kubefathom.cluster.model import Document, PersistentVolumeClaim, Pod, StatefulSet, Workload
@@ -11,6 +11,7 @@ from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.admission.quota import kept_out
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod
 from kubefathom.diagnosis.rules.storage.classes import class_missing, no_default_class
+from kubefathom.diagnosis.rules.storage.matching import fitting_volume
 from kubefathom.diagnosis.rules.storage.provisioning import (
     access_mode_unsupported,
     driver_fault,
@@ -18,7 +19,7 @@ from kubefathom.diagnosis.rules.storage.provisioning import (
     provisioning_failed,
 )
 from kubefathom.diagnosis.rules.storage.request import Request
-from kubefathom.diagnosis.rules.storage.static import no_volume_to_bind, volume_does_not_match
+from kubefathom.diagnosis.rules.storage.static import no_volume_to_bind, volume_does_not_match, with_spare_volume
 from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.diagnosis.symptoms.claims import PROVISIONING_GRACE, pods_using
@@ -28,22 +29,30 @@ from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import listed, near_miss
 
-IN_THE_SPEC: tuple[Callable[[Request], Cause | None], ...] = (
-    volume_does_not_match,
-    class_missing,
-    no_default_class,
-    no_volume_to_bind,
-    access_mode_unsupported,
-)
-"""Faults that show before anything has been tried, the most specific first."""
-_ONCE_TRIED = (driver_fault, provisioning_failed, provisioner_silent)
-
 
 def claim_fault(inquiry: Inquiry, claim: PersistentVolumeClaim) -> Cause | None:
     """What is wrong with an unbound claim itself, whatever its pods suffer from."""
     request = Request(inquiry, claim)
-    rules = IN_THE_SPEC if request.awaits_consumer else (*IN_THE_SPEC, *_ONCE_TRIED)
-    return next(filter(None, (explain(request) for explain in rules)), None)
+    cause = _fault_in_spec(request)
+    if cause or request.awaits_consumer:
+        return cause
+    return driver_fault(request) or provisioning_failed(request) or provisioner_silent(request)
+
+
+def foreseen_fault(request: Request) -> Cause | None:
+    """What would keep a claim unbound once a pod needs it."""
+    return _fault_in_spec(request) or (None if fitting_volume(request) else driver_fault(request))
+
+
+def _fault_in_spec(request: Request) -> Cause | None:
+    """What shows before anything has been tried, the most specific first."""
+    if cause := volume_does_not_match(request):
+        return cause
+    if fitting_volume(request):
+        return None
+    if cause := class_missing(request) or no_default_class(request) or no_volume_to_bind(request):
+        return with_spare_volume(request, cause)
+    return access_mode_unsupported(request)
 
 
 @link(Sign.CLAIM_PENDING)
@@ -93,11 +102,6 @@ def _claim_causes(inquiry: Inquiry, symptom: PodSymptom) -> Iterator[Cause | Non
         yield claim_unbound(inquiry, symptom, names)
 
 
-def foreseen_fault(request: Request) -> Cause | None:
-    """What would keep a claim unbound once a pod needs it."""
-    return next(filter(None, (explain(request) for explain in (*IN_THE_SPEC, driver_fault))), None)
-
-
 def _is_made_for(symptom: PodSymptom, name: str) -> bool:
     """Whether a controller creates the claim along with the pod."""
     return name.endswith(f"-{symptom.pod.name}") or name.startswith(f"{symptom.pod.name}-")
@@ -123,10 +127,10 @@ def claim_missing(
     fixes = [
         Fix(f"Create claim {name} in {namespace}.", (create(document | {"spec": spec}, "Set the size that it needs."),))
     ]
-    note = f" It exists in {listed(elsewhere)}, but claims do not cross namespaces." if elsewhere else ""
+    note = f" It exists in {listed(elsewhere)}, but claims do not cross namespaces." if len(elsewhere) == 1 else ""
     if isinstance(workload, StatefulSet) and stuck and name.endswith(f"-{stuck[0].name}"):
         fixes = [Fix("Delete the pod: the StatefulSet then creates it and its claim anew.", (delete(stuck[0].ref),))]
-    elif meant and not elsewhere:
+    elif meant and len(elsewhere) != 1:
 
         def rename(template: Document) -> None:
             for volume in items(nested(template, "spec"), "volumes"):

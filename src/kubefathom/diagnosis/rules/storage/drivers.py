@@ -176,7 +176,7 @@ def driver_missing(inquiry: Inquiry, driver: str, opening: str, evidence: Sequen
         summary=fitted(
             f"{opening} {title_of(driver)}, which {state}.",
             note,
-            "No controller or node plugin of it runs." if seen else "",
+            "No controller or node plugin of it runs." if seen and not note else "",
         ),
         confidence=Confidence.CONFIRMED if seen and any(listings) else Confidence.LIKELY,
         evidence=evidence,

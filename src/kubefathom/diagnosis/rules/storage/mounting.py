@@ -104,12 +104,14 @@ def nvme_unnamed(mount: Mount) -> Cause | None:
     state = "is attached but never mounts" if mount.is_attached_here else "never mounts"
     return Cause(
         subject=node.ref,
-        summary=f"{capitalised(mount.named)} {state}: {node.name} is a {node.instance_type}, a Nitro type that shows "
-        f"EBS volumes as NVMe devices. {why}.",
+        summary=f"{capitalised(mount.named)} {state}: {node.name} is of type {node.instance_type}, a Nitro instance, "
+        f"which shows EBS volumes as NVMe devices. {why}.",
         confidence=Confidence.LIKELY if explained else Confidence.POSSIBLE,
         evidence=[
             *mount.evidence,
-            Evidence(node.ref, f"is a {node.instance_type} with {info.os_image}, kubelet {info.kubelet_version}"),
+            Evidence(
+                node.ref, f"is of type {node.instance_type}, with {info.os_image}, kubelet {info.kubelet_version}"
+            ),
         ],
         fixes=fixes,
         ruled_out=["Detaching the volume or deleting the claim: the next attachment looks the same to this node."],

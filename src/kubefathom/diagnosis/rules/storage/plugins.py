@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kubefathom.cluster.model import CSIDriver, CSINode, Node
+from kubefathom.cluster.model import CSIDriver, CSINode, Pod
 from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
@@ -37,7 +37,7 @@ def node_plugin_missing(
     cluster = inquiry.cluster
     plugins, node = node_plugins_of(inquiry, driver), cluster.node(node_name)
     absent = None if plugins else driver_missing(inquiry, driver, f"{opening}: that takes", evidence)
-    if absent and cluster.lists(Node):
+    if absent and (absent.confidence is Confidence.CONFIRMED or cluster.lists(Pod, "kube-system")):
         return absent
     where = f"node {node_name}" if node_name else "its node"
     if node and (root := agent_fault(inquiry, plugins, node)):

@@ -49,7 +49,7 @@ def share_unusable(mount: Mount) -> Cause | None:
     elif mount.said(messages.NFS_UNREACHABLE) or timed_out:
         blocker = "the mount target's security group" if on_efs else "a firewall, or the server is down"
         why = f"its connection to NFS port 2049 fails, most likely blocked by {blocker}"
-        advice = f"Allow TCP 2049 from the nodes in {'its security group' if on_efs else 'the firewall'}."
+        advice = f"Allow TCP 2049 from the nodes in {'the EFS security group' if on_efs else 'the firewall'}."
         confidence = Confidence.LIKELY
     else:
         return None

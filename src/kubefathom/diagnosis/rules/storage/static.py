@@ -1,38 +1,28 @@
 """Claims that should bind to a volume which somebody made by hand, and why the nearest one does not match."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
+from itertools import chain, islice
 
-from kubefathom.cluster.model import Document, Node, PersistentVolume, PersistentVolumeClaim, StorageClass
-from kubefathom.cluster.quantity import amount
+from kubefathom.cluster.model import PersistentVolume, PersistentVolumeClaim, StorageClass
 from kubefathom.cluster.selectors import format_selector, selects
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import Edit, manual, nested, patch
+from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.rules.storage.reach import reaches, whereabouts
+from kubefathom.diagnosis.rules.storage.matching import aligning, fitting_volume, mismatches_of, unbound_volumes
 from kubefathom.diagnosis.rules.storage.request import Request, default_classes
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.messages import storage as messages
-from kubefathom.results.commands import kubectl
-from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
-from kubefathom.wording import capitalised, listed, near_miss
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import near_miss
 
 _PROVISIONED_BY = "pv.kubernetes.io/provisioned-by"
+_VOLUMES_COMPARED = 50
+_ANOTHER = Fix("Create a new PersistentVolume that fits the claim.")
 _LIST_VOLUMES = manual("See which exist.", kubectl(None, "get", "persistentvolumes"))
-
-
-@dataclass(frozen=True)
-class _Mismatch:
-    clause: str
-    """Follows the volume's name."""
-    advice: str
-    in_claim: Edit | None = None
-    """Changes the claim's spec."""
-    in_volume: Edit | None = None
-    """Changes the volume."""
-    weight: int = 1
-    risk: Risk = Risk.SAFE
 
 
 @rule("volume-does-not-match")
@@ -48,29 +38,74 @@ def volume_does_not_match(request: Request) -> Cause | None:
     claim, inquiry = request.claim, request.inquiry
     if (request.driver and not claim.spec.volume_name and not claim.spec.selector) or not _may_bind(request):
         return None
-    volumes = list(filter(_is_candidate(request), inquiry.all(PersistentVolume)))
-    scored = [(list(_mismatches(request, volume)), volume) for volume in volumes]
-    if not scored or any(not mismatches for mismatches, _ in scored):
+    volumes = sorted(filter(_is_candidate(request), inquiry.all(PersistentVolume)), key=partial(_remoteness, request))
+    if fitting := fitting_volume(request):
+        return _unseen_mismatch(request, fitting)
+    scored = [(list(mismatches_of(request, volume)), volume) for volume in volumes[:_VOLUMES_COMPARED]]
+    if not scored or not all(mismatches for mismatches, _ in scored):
         return None
     mismatches, volume = min(
         scored, key=lambda pair: (sum(each.weight for each in pair[0]), -_likeness(claim, pair[1]))
     )
-    related = claim.spec.volume_name or volume.class_name == request.class_name or _likeness(claim, volume) >= 0.6
-    if len(mismatches) > 1 and not related:
+    if volume.class_name != request.class_name and not _is_meant_for(request, volume):
         return None
     only = claim.spec.volume_name or len(volumes) == 1
     which = f"PersistentVolume {volume.name}" if only else f"the nearest PersistentVolume, {volume.name},"
-    others = [f"{other.name} {found[0].clause}" for found, other in scored if other is not volume and len(volumes) <= 4]
+    alike = [(found, other) for found, other in scored if other is not volume and other.class_name == volume.class_name]
+    others = [f"{other.name} {found[0].clause}" for found, other in alike] if len(alike) <= 3 else []
+    aligned = aligning(request, volume, mismatches)
     return Cause(
         subject=request.origin,
         summary=fitted(
             f"{request.named} cannot bind: {which} {'; and it '.join(each.clause for each in mismatches)}.",
             *(f"Volume {other}." for other in others),
-            "" if claim.spec.volume_name else _why_not_dynamic(request),
+            "" if claim.spec.volume_name else _why_not_dynamic(request, volume),
         ),
         evidence=[*request.evidence, *(Evidence(volume.ref, each.clause) for each in mismatches)],
-        fixes=[*_aligned(request, volume, mismatches), Fix("Or create another PersistentVolume that fits the claim.")],
+        fixes=[aligned, _ANOTHER] if aligned.steps else [_ANOTHER, aligned],
     )
+
+
+def _unseen_mismatch(request: Request, volume: PersistentVolume) -> Cause | None:
+    """`kubectl describe` and `kubectl get` leave out what a Pending claim asks for."""
+    claim = request.claim
+    if claim.spec.resources.requests or claim.origin.form != "text" or request.awaits_consumer:
+        return None
+    offer = " ".join(map(str, (volume.spec.capacity.get("storage", ""), *volume.spec.access_modes))).strip()
+    look = manual("See what the claim asks for.", kubectl_on(claim.ref, "get", "-o", "yaml"))
+    return Cause(
+        subject=request.origin,
+        summary=f"{request.named} does not bind to the free PersistentVolume {volume.name} ({offer}) of its class. So "
+        "it requests more capacity or another access mode, or has a selector: the input does not show which.",
+        confidence=Confidence.LIKELY,
+        evidence=request.evidence,
+        fixes=[Fix("Lower the claim's request, or match the volume's access mode.", (look,)), _ANOTHER],
+    )
+
+
+def _remoteness(request: Request, volume: PersistentVolume) -> tuple[bool, bool]:
+    return volume.class_name != request.class_name, volume.status.phase == "Bound"
+
+
+def _is_meant_for(request: Request, volume: PersistentVolume) -> bool:
+    claim = request.claim
+    return bool(
+        claim.spec.volume_name
+        or _likeness(claim, volume) >= 0.6
+        or selects(claim.spec.selector, volume.labels)
+        or near_miss(request.class_name, [volume.class_name])
+    )
+
+
+def with_spare_volume(request: Request, cause: Cause) -> Cause:
+    """Adds a free volume that differs only in its class. It may have been made for the claim, or for another."""
+    for volume in islice(chain(*request.cluster.derived(unbound_volumes).values()), _VOLUMES_COMPARED):
+        mismatches = list(mismatches_of(request, volume)) if volume.spec.claim_ref is None else []
+        if len(mismatches) == 1 and volume.class_name != request.class_name:
+            note = f"The free PersistentVolume {volume.name} would fit, but {mismatches[0].clause}."
+            fixes = [*cause.fixes, aligning(request, volume, mismatches)]
+            return replace(cause, summary=fitted(cause.summary, note), fixes=fixes)
+    return cause
 
 
 def _may_bind(request: Request) -> bool:
@@ -102,115 +137,12 @@ def _likeness(claim: PersistentVolumeClaim, volume: PersistentVolume) -> float:
     return 2.0 if bound and bound.name == claim.name else SequenceMatcher(None, claim.name, volume.name).ratio()
 
 
-def _mismatches(request: Request, volume: PersistentVolume) -> Iterator[_Mismatch]:
-    claim, wanted, offered = request.claim, request.claim.spec, volume.spec
-    yield from _taken(request, volume)
-    size, capacity = wanted.resources.requests.get("storage"), offered.capacity.get("storage")
-    if capacity and amount("storage", capacity) < amount("storage", size):
-        yield _Mismatch(
-            f"is too small, with a capacity of {capacity} where the claim requests {size}",
-            f"request {capacity} of storage",
-            lambda spec: nested(spec, "resources", "requests").update(storage=capacity),
-        )
-    if offered.access_modes and (lacking := [mode for mode in wanted.access_modes if mode not in offered.access_modes]):
-        yield _Mismatch(
-            f"offers only access mode {listed(offered.access_modes)} where the claim asks for {listed(lacking)}",
-            f"set its accessModes to {offered.access_modes[0]}",
-            lambda spec: spec.update(accessModes=[offered.access_modes[0]]),
-        )
-    if volume.class_name != request.class_name and volume.knows("spec.storageClassName"):
-        theirs = f"storageClassName {volume.class_name}" if volume.class_name else "no storageClassName"
-        is_default = request.storage_class is not None and request.storage_class.is_default
-        ours = f"the default class {request.class_name}" if is_default else request.class_name or "none"
-        yield _Mismatch(
-            f"has {theirs} where the claim has {ours}",
-            f'set its storageClassName to "{volume.class_name}"',
-            lambda spec: spec.update(storageClassName=volume.class_name),
-            weight=2,
-        )
-    if offered.volume_mode != wanted.volume_mode and volume.knows("spec.volumeMode") and claim.knows("spec.volumeMode"):
-        yield _Mismatch(
-            f"has volumeMode {offered.volume_mode} where the claim has {wanted.volume_mode}",
-            f"set its volumeMode to {offered.volume_mode}",
-            lambda spec: spec.update(volumeMode=offered.volume_mode),
-        )
-    selector = wanted.selector
-    if selector and not wanted.volume_name and volume.knows("metadata.labels") and not selects(selector, volume.labels):
-        labels = f"the labels {format_selector(volume.labels)}" if volume.labels else "no labels"
-        clause = f"has {labels}, which the claim's selector {format_selector(selector)} does not match"
-        if selector.match_expressions:
-            yield _Mismatch(clause, "remove the selector", lambda spec: spec.pop("selector", None))
-        else:
-            yield _Mismatch(
-                clause,
-                f"add the label {format_selector(selector)} that the selector asks for",
-                in_volume=lambda document: nested(document, "metadata", "labels").update(selector.match_labels),
-            )
-    nodes = request.cluster.all(Node)
-    if request.awaits_consumer and request.cluster.lists(Node) and not any(reaches(volume, node) for node in nodes):
-        yield _Mismatch(
-            f"has a nodeAffinity for {whereabouts(volume)}, which matches no node",
-            "create it again with the nodeAffinity of an existing node",
-        )
-
-
-def _taken(request: Request, volume: PersistentVolume) -> Iterator[_Mismatch]:
-    claim, bound = request.claim, volume.spec.claim_ref
-    if volume.terminating:
-        yield _Mismatch("is being deleted", "create it again once it is gone", weight=3)
-    if bound is None or not bound.name:
-        return
-    is_namesake = (bound.namespace, bound.name) == (claim.namespace, claim.name)
-    is_stale = bool(bound.uid and claim.metadata.uid and bound.uid != claim.metadata.uid)
-    holder = f"{bound.namespace}/{bound.name}"
-
-    def reserve(document: Document) -> None:
-        nested(document, "spec")["claimRef"] = {"namespace": claim.namespace, "name": claim.name}
-
-    if volume.status.phase in ("Released", "Failed") or (is_namesake and is_stale):
-        earlier = f"an earlier, deleted claim {holder}" if is_namesake else f"the deleted claim {holder}"
-        yield _Mismatch(
-            f"is {volume.status.phase or 'Released'}: its claimRef still names {earlier}, and a retained volume is "
-            "not bound again until that is cleared",
-            "clear the old claimRef, which hands its old data to this claim",
-            in_volume=reserve,
-            risk=Risk.SAFE if is_namesake else Risk.DISRUPTIVE,
-        )
-    elif not is_namesake and volume.status.phase == "Available":
-        advice = "point its claimRef at this claim"
-        yield _Mismatch(f"is reserved by its claimRef for claim {holder}", advice, in_volume=reserve, weight=2)
-    elif not is_namesake:
-        clause = f"is already bound to claim {holder}, and a volume serves only one claim"
-        yield _Mismatch(clause, "create a separate PersistentVolume for this claim, or use that claim", weight=3)
-
-
-def _aligned(request: Request, volume: PersistentVolume, mismatches: list[_Mismatch]) -> Iterator[Fix]:
-    def applied(edits: list[Edit]) -> Edit:
-        return lambda document: [edit(document) for edit in edits]
-
-    in_volume = [each.in_volume for each in mismatches if each.in_volume]
-    in_claim = [each.in_claim for each in mismatches if each.in_claim]
-    parts = [
-        f"{where} {listed(advice, 5)}"
-        for where, advice in (
-            (f"for {volume.name},", [each.advice for each in mismatches if not each.in_claim]),
-            ("in the claim,", [each.advice for each in mismatches if each.in_claim]),
-        )
-        if advice
-    ]
-    steps = [patch(volume, applied(in_volume))] if in_volume else []
-    steps += request.changed(applied(in_claim)) if in_claim else ()
-    doable = all(each.in_claim or each.in_volume for each in mismatches)
-    risk = Risk.DISRUPTIVE if any(each.risk is Risk.DISRUPTIVE for each in mismatches) else Risk.SAFE
-    yield Fix(f"{capitalised('; '.join(parts))}.", tuple(steps) if doable else (), risk)
-
-
-def _why_not_dynamic(request: Request) -> str:
+def _why_not_dynamic(request: Request, volume: PersistentVolume) -> str:
     if request.driver:
         return "A claim with a selector is never provisioned dynamically."
     if request.storage_class:
         return f"Class {request.class_name} has no provisioner to make another."
-    if request.class_name:
+    if request.class_name not in ("", volume.class_name):
         return f"No StorageClass {request.class_name} exists to provision one."
     if request.claim.class_name is None and not default_classes(request.inquiry):
         return "There is no default StorageClass to provision one."
@@ -240,8 +172,6 @@ def no_volume_to_bind(request: Request) -> Cause | None:
             fixes.insert(
                 0, Fix(f"Set volumeName to {meant}.", request.changed(lambda spec: spec.update(volumeName=meant)))
             )
-    elif any(not list(_mismatches(request, volume)) for volume in volumes):
-        return None
     elif claim.spec.selector:
         why = f"has the selector {format_selector(claim.spec.selector)}, which no free PersistentVolume matches, "
         why += "and a claim with a selector is never provisioned dynamically"

@@ -107,8 +107,8 @@ def volume_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blockers, 
         return None
     name, volume = next(iter(volumes.items()))
     place = whereabouts(volume)
+    pinned = Evidence(volume.ref, f"has node affinity for {place}")
     if root := why_no_node_came(inquiry, symptom):
-        pinned = Evidence(volume.ref, f"has node affinity for {place}")
         return root.through(pinned, lead=f"The volume of claim {name} ties the pod to {place}.")
     apart = next((other for other in volumes.items() if not near and whereabouts(other[1]) != place), None)
     fixes = list(_ways_out(inquiry, symptom, name, volume, {node: blockers[node] for node in near}))
@@ -133,7 +133,7 @@ def volume_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blockers, 
             if storage_class and immediate
             else "",
         ),
-        evidence=[*scheduler_evidence(cluster, pod), Evidence(volume.ref, f"has node affinity for {place}")],
+        evidence=[*scheduler_evidence(cluster, pod), pinned],
         fixes=[*fixes, _BIND_LATER] if immediate else fixes,
         ruled_out=["Nodes elsewhere, or editing the volume's node affinity: the disk itself stays where it is."],
     )
@@ -239,8 +239,8 @@ def attach_limit_reached(inquiry: Inquiry, symptom: PodSymptom, blockers: Blocke
             if len(full) == 1
             else f"the {len(full)} nodes that suit it{kind} have"
         )
-        what = f"{where} {blocker.attached} volumes attached, and the attach limit of {blocker.driver} there is "
-        what += str(blocker.limit)
+        what = f"{where} {counted(blocker.attached, 'volume')} attached"
+        what += f", and the attach limit of {blocker.driver} there is {blocker.limit}"
         evidence = [Evidence(Node.ref_to(None, name), each.detail) for name, each in list(full.items())[:3]]
     return Cause(
         subject=symptom.subject.ref,

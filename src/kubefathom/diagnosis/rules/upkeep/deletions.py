@@ -20,7 +20,7 @@ from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.messages import deletion as messages
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
-from kubefathom.wording import capitalised, listed
+from kubefathom.wording import listed
 
 _KEEP_PROTECTION = "Removing the protection finalizer: the volume could then be deleted under a pod that writes to it."
 
@@ -50,7 +50,7 @@ def claim_in_use(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     return Cause(
         subject=claim.ref,
         summary=fitted(
-            f"{capitalised(stuck_for(cluster, claim))}: it was deleted while {state} "
+            f"{stuck_for(cluster, claim)}: it was deleted while {state} "
             f"{listed([pod.name for pod in staying], 2)} still uses it, and the kubernetes.io/pvc-protection finalizer "
             "holds it until that pod is gone.",
             "New pods cannot mount it.",
@@ -84,7 +84,7 @@ def volume_still_bound(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     finish = manual("Stop its pods first.", kubectl_on(ref, "delete"), about=ref)
     return Cause(
         subject=volume.ref,
-        summary=f"{capitalised(stuck_for(inquiry.cluster, volume))}: it is still bound to claim {bound.namespace}/"
+        summary=f"{stuck_for(inquiry.cluster, volume)}: it is still bound to claim {bound.namespace}/"
         f"{bound.name}, and the kubernetes.io/pv-protection finalizer holds it until that claim is deleted.",
         evidence=[Evidence(ref, f"is bound to {volume.name}")],
         affected=[ref],
@@ -129,7 +129,7 @@ def pod_cannot_be_stopped(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     force = manual("Only once its processes have ended.", kubectl_on(pod.ref, "delete", "--force", "--grace-period=0"))
     return Cause(
         subject=pod.ref,
-        summary=fitted(f"{capitalised(stuck_for(cluster, pod))}: {why}", holds_up_namespace(cluster, pod)),
+        summary=fitted(f"{stuck_for(cluster, pod)}: {why}", holds_up_namespace(cluster, pod)),
         confidence=confidence,
         evidence=[Evidence(pod.ref, quoted(event.message)) for event in failures[:1]]
         or [Evidence(pod.ref, "is past its grace period")],
@@ -151,7 +151,7 @@ def namespace_cannot_empty(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
         return None
     said = [each.message for each in namespace.status.conditions if each.status == "True" and each.message]
     evidence = [Evidence(namespace.ref, quoted(message, 300)) for message in said]
-    opening = capitalised(stuck_for(cluster, namespace))
+    opening = stuck_for(cluster, namespace)
     if match := messages.UNDISCOVERED_API.first(said):
         name = f"{match['version']}.{match['group']}"
         registration = inquiry.get(APIService, None, name)

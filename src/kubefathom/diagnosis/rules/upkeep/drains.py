@@ -11,8 +11,8 @@ from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod, state_of
-from kubefathom.diagnosis.rules.nodes.readiness import is_leaving
 from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptoms.nodes import is_leaving
 from kubefathom.diagnosis.symptoms.pods import STARTING_GRACE, older_than
 from kubefathom.platforms.budgets import Tally, budgets_for, pods_covered, required_healthy, spends_budget, tally
 from kubefathom.results.commands import kubectl, kubectl_on

@@ -16,7 +16,7 @@ from kubefathom.diagnosis.symptoms.terminating import is_overdue
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.results.commands import compact_json, kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
-from kubefathom.wording import capitalised, duration, listed
+from kubefathom.wording import duration, listed
 
 _CONTROLLERS = {
     "k8s.aws/": "aws-load-balancer-controller",
@@ -34,10 +34,10 @@ _WORD = re.compile(r"[a-z0-9]+")
 
 
 def stuck_for(cluster: Cluster, found: Object) -> str:
-    """`pod/x has been Terminating for 2h`."""
+    """`Pod web has been Terminating for 2h`."""
     age = cluster.age(found.metadata.deletion_timestamp)
-    known = age is not None and age.total_seconds() > 0
-    return f"{found.ref} has been Terminating for {duration(age)}" if age and known else f"{found.ref} is Terminating"
+    state = f"has been Terminating for {duration(age)}" if age and age.total_seconds() > 0 else "is Terminating"
+    return f"{found.kind} {found.name} {state}"
 
 
 def holds_up_namespace(cluster: Cluster, found: Object) -> str:
@@ -75,7 +75,7 @@ def finalizer_not_removed(inquiry: Inquiry, found: Object) -> Cause | None:
     return Cause(
         subject=found.ref,
         summary=fitted(
-            f"{capitalised(stuck_for(cluster, found))} because finalizer {listed(finalizers, 2)} has not been removed.",
+            f"{stuck_for(cluster, found)} because finalizer {listed(finalizers, 2)} has not been removed.",
             holds_up_namespace(cluster, found),
             f"Its clean-up fails: {quoted(warnings[0].message, 160)}" if warnings else why,
         ),
