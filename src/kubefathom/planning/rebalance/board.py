@@ -1,0 +1,156 @@
+"""The cluster as a plan leaves it. A moved pod stands for its replacement, so goals deal in the pods that were read."""
+
+import copy
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kubefathom.cluster.cluster import Cluster, grouped
+from kubefathom.cluster.model import HOSTNAME_LABEL, OS_LABEL, Node, Pod
+from kubefathom.cluster.requests import pod_requests
+from kubefathom.placement.columns import Mask, NodeTable, Numbers
+from kubefathom.placement.engine import Scoring, Verdict, placement_of
+from kubefathom.placement.node_rules import BARRING_EFFECTS
+from kubefathom.planning.rebalance.mobility import Way
+from kubefathom.platforms.accelerators import has_accelerator
+from kubefathom.platforms.fargate import is_fargate_node
+
+T = TypeVar("T")
+Shares = NDArray[np.float64]
+CPU, MEMORY, PODS = range(3)
+NOWHERE = -1
+_BASIC_RESOURCES = ("cpu", "memory", "pods")
+
+
+class Board:
+    """Arrays are indexed by a node's slot; those of resources have a row for each of `resources`."""
+
+    def __init__(self, cluster: Cluster, scoring: Scoring, resources: Iterable[str] = ()) -> None:
+        self.cluster = cluster
+        self._placement = placement_of(cluster).fork(scoring)
+        self.table = NodeTable(self._placement.nodes)
+        self.resources = list(dict.fromkeys((*_BASIC_RESOURCES, *resources)))
+        self.capacity: Shares = np.array([self._placement.allocatable(name) for name in self.resources], float)
+        self.used: Shares = np.array([self._placement.requested(name) for name in self.resources], float)
+        self.open: Mask = self.table.flags(_is_open)
+        self.pools: list[Numbers] = _pools(self.table, self.open & (self.capacity[: PODS + 1] > 0).all(axis=0))
+        """The slots of each set of comparable nodes."""
+        self.pool_of = np.full(len(self.table), NOWHERE)
+        for number, slots in enumerate(self.pools):
+            self.pool_of[slots] = number
+        self.moved: dict[Pod, int] = {}
+        self._lasting: dict[Hashable, Any] = {}
+        self._current: dict[Hashable, Any] = {}
+        for pod in cluster.all(Pod):
+            if pod.metadata.deletion_timestamp and not pod.finished and self.home(pod) != NOWHERE:
+                self.used[:, self.home(pod)] -= self.demand(pod)
+
+    def fork(self) -> "Board":
+        fork = copy.copy(self)
+        fork._placement, fork.used, fork.moved = self._placement.fork(), self.used.copy(), dict(self.moved)
+        return fork
+
+    def always(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Remembers what no move changes."""
+        if key not in self._lasting:
+            self._lasting[key] = compute()
+        return cast("T", self._lasting[key])
+
+    def for_now(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Remembers until the next move."""
+        if key not in self._current:
+            self._current[key] = compute()
+        return cast("T", self._current[key])
+
+    def home(self, pod: Pod) -> int:
+        return self.moved[pod] if pod in self.moved else self.table.slots.get(pod.spec.node_name, NOWHERE)
+
+    def residents(self, slot: int) -> list[Pod]:
+        """The active pods that were there at first, and still are."""
+        return [pod for pod in self.cluster.pods_on(self.table.names[slot]) if pod.active and pod not in self.moved]
+
+    def demand(self, pod: Pod) -> Shares:
+        def compute() -> Shares:
+            requests = pod_requests(pod.spec) | {"pods": 1}
+            return np.array([requests.get(name, 0) for name in self.resources], float)
+
+        return self.always(pod, compute)
+
+    @property
+    def per_unit(self) -> Shares:
+        """What one unit of each resource is of each node, in percent."""
+        return self.always("per unit", lambda: (self.capacity > 0) * 100 / np.maximum(self.capacity, 1))
+
+    @property
+    def shares(self) -> Shares:
+        """In percent of allocatable."""
+        shares: Shares = self.for_now("shares", lambda: self.used * self.per_unit)
+        return shares
+
+    def domains(self, key: str) -> Numbers:
+        """A number for each node's value of the label; 0 where it has none."""
+        if key == HOSTNAME_LABEL:
+            return self.always("hosts", lambda: np.arange(1, len(self.table) + 1))
+        return self.table.label(key).codes
+
+    def crowd(self, pods: Sequence[Pod], key: str = HOSTNAME_LABEL, among: Mask | None = None) -> Numbers:
+        """For each node, how many of the pods are in its domain, on any of its nodes or on those `among`."""
+        homes = np.array([slot for slot in map(self.home, pods) if slot != NOWHERE], np.int64)
+        domains = self.domains(key)
+        counts = np.bincount(domains[homes if among is None else homes[among[homes]]], minlength=len(domains) + 1)
+        counts[0] = 0
+        return counts[domains]
+
+    def peers(self, slot: int) -> Mask:
+        """The nodes that are comparable with this one."""
+        same: Mask = (self.pool_of == self.pool_of[slot]) & (self.pool_of != NOWHERE)
+        return same
+
+    def judge(self, pod: Pod, way: Way, *, overlapping: bool) -> Verdict:
+        """The scheduler's answer for the replacement, while the old pod is still there or after it has gone."""
+        assert way.replacement is not None
+        placement = self._placement.fork()
+        if not overlapping:
+            placement.remove_pod(pod)
+        elif way.method == "evict":
+            placement.mark_terminating(pod)
+        return placement.judge(way.replacement)
+
+    def move(self, pod: Pod, way: Way, slot: int) -> None:
+        self._placement.remove_pod(pod)
+        if way.replacement and slot != NOWHERE:
+            self._placement.add_pod(way.replacement, self.table.names[slot])
+        self._relocate(pod, slot)
+
+    def without(self, pod: Pod) -> "Board":
+        """The loads and homes had the pod not moved. It is no good for judging."""
+        fork = self.fork()
+        fork._relocate(pod, self.table.slots.get(pod.spec.node_name, NOWHERE))
+        del fork.moved[pod]
+        return fork
+
+    def _relocate(self, pod: Pod, slot: int) -> None:
+        for where, sign in ((self.home(pod), -1), (slot, 1)):
+            if where != NOWHERE and not pod.finished:
+                self.used[:, where] += sign * self.demand(pod)
+        self.moved[pod], self._current = slot, {}
+
+
+def _is_open(node: Node) -> bool:
+    leaving = any("ClusterAutoscaler" in taint.key or "karpenter.sh/disrupt" in taint.key for taint in node.spec.taints)
+    return node.ready is not False and not (
+        node.spec.unschedulable or node.terminating or leaving or is_fargate_node(node)
+    )
+
+
+def _sort_of(node: Node) -> Hashable:
+    """An image or a price may keep pods off another sort of machine, which placement cannot see."""
+    taints = frozenset(str(taint) for taint in node.spec.taints if taint.effect in BARRING_EFFECTS)
+    return node.architecture, node.label(OS_LABEL), has_accelerator(node), taints
+
+
+def _pools(table: NodeTable, usable: Mask) -> list[Numbers]:
+    alike = grouped(np.flatnonzero(usable).tolist(), lambda slot: _sort_of(table.nodes[slot]))
+    return [np.array(slots) for slots in alike.values()]

@@ -1,0 +1,44 @@
+"""The replicas of one workload, whatever kind of controller it has."""
+
+from dataclasses import dataclass, field
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Pod, Ref, Workload
+from kubefathom.cluster.owners import workload_of
+
+
+@dataclass(eq=False)
+class Family:
+    ref: Ref
+    workload: Workload | None
+    """None for a bare pod, or under a controller of a kind that has no model."""
+    pods: list[Pod] = field(default_factory=list)
+    """The active ones, scheduled or not."""
+
+
+class _Families:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._by_controller: dict[tuple[str, str, str], Family] = {}
+        self.by_ref: dict[Ref, Family] = {}
+        for pod in cluster.all(Pod):
+            if pod.active:
+                self.of(pod).pods.append(pod)
+
+    def of(self, pod: Pod) -> Family:
+        owner, namespace = pod.controller, pod.metadata.namespace
+        key = (namespace, owner.kind, owner.name) if owner else (namespace, "Pod", pod.name)
+        if key not in self._by_controller:
+            top = workload_of(self._cluster, pod)
+            workload = top if isinstance(top, Workload) else None
+            ref = Ref(owner.api_version, owner.kind, namespace, owner.name) if owner and not workload else top.ref
+            self._by_controller[key] = self.by_ref.setdefault(ref, Family(ref, workload))
+        return self._by_controller[key]
+
+
+def family_of(cluster: Cluster, pod: Pod) -> Family:
+    return cluster.derived(_Families).of(pod)
+
+
+def families(cluster: Cluster) -> list[Family]:
+    return list(cluster.derived(_Families).by_ref.values())

@@ -1,0 +1,138 @@
+"""Even requests across comparable nodes, and even pod counts where requests are tiny."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kubefathom.cluster.model import Pod
+from kubefathom.placement.columns import Mask, Numbers
+from kubefathom.planning.rebalance.board import CPU, MEMORY, NOWHERE, PODS, Board, Shares
+from kubefathom.planning.rebalance.families import family_of
+from kubefathom.planning.rebalance.goals.goal import Goal, node_by_node
+from kubefathom.planning.rebalance.protections import Protections
+
+_TINY_POOL = 10.0
+"""Below this mean percentage, requests say nothing about a pool's load."""
+_TINY_POD = 0.5
+_NARROWEST_TOLERANCE = 5.0
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """How one pool is measured. It rests on the pool's totals, which no move changes, so every run agrees on it."""
+
+    slots: Numbers
+    mean: Shares
+    tolerance: Shares
+    """For CPU, memory and pods; infinite for what does not count."""
+
+    @property
+    def counted(self) -> Mask:
+        return np.isfinite(self.tolerance)
+
+
+class EvenLoad(Goal):
+    """A move must narrow a gap that is beyond tolerance, and lower the pool's variance, so that moves cannot cycle."""
+
+    name = "EvenLoad"
+    no_better = "would not even the load out"
+
+    def __init__(self, protections: Protections, tolerance: float) -> None:
+        super().__init__(protections)
+        self._tolerance = tolerance
+
+    def candidates(self, board: Board, variant: int) -> Iterator[Pod]:
+        def rank(pod: Pod) -> tuple[float, ...]:
+            home, family = board.home(pod), family_of(board.cluster, pod)
+            stick = self.yardstick(board, home)
+            emptiest = board.for_now((self, "emptiest", board.pool_of[home]), lambda: _emptiest(board, stick))
+            change = round(self._change(board, pod, emptiest).item(), 6)
+            beside = sum(board.home(other) == home for other in family.pods)
+            # The scheduler spreads a workload, so one of several on a node is the likeliest to land elsewhere.
+            return (len(family.pods) == 1, *((change, -beside) if variant else (-beside, change)))
+
+        return node_by_node(board, lambda: self._urgency(board), rank, variant)
+
+    def better(self, board: Board, pod: Pod) -> Mask:
+        home, better = board.home(pod), board.table.everywhere(False)
+        if home == NOWHERE or board.pool_of[home] == NOWHERE:
+            return better
+        stick, shares, demand = self.yardstick(board, home), board.shares, board.demand(pod)
+        has_tiny_requests = (demand * board.per_unit[:, home])[:PODS].max() < _TINY_POD
+        for row in np.flatnonzero(stick.counted):
+            if demand[row] and (row != PODS or has_tiny_requests or not stick.counted[CPU]):
+                gap = shares[row, home] - shares[row] - _ROUNDING
+                better |= (gap > stick.tolerance[row]) & (gap > demand[row] * board.per_unit[row])
+        slots = np.flatnonzero(better & board.peers(home))
+        better[:] = False
+        better[slots[self._change(board, pod, slots) < -_ROUNDING]] = True
+        return better
+
+    def shortfall(self, board: Board) -> float:
+        sticks = self._yardsticks(board)
+        return sum(
+            np.maximum(np.ptp(board.shares[: PODS + 1, stick.slots], axis=1) - stick.tolerance, 0).sum()
+            for stick in sticks
+        )
+
+    def harmless(self, board: Board, pod: Pod) -> Mask:
+        """The nodes where the pod would leave the load no less even."""
+        return self._change(board, pod, np.arange(len(board.table))) <= _ROUNDING
+
+    def bearable(self, board: Board, pod: Pod) -> Mask:
+        """The nodes where the pod would open no gap that this goal would want to close."""
+        home = board.home(pod)
+        stick, shares = self.yardstick(board, home), board.shares[: PODS + 1]
+        step = board.demand(pod)[: PODS + 1, None] * board.per_unit[: PODS + 1]
+        left, pool = shares[:, home] - step[:, home], shares[:, stick.slots]
+        lowest = np.minimum(pool.min(axis=1), left)[:, None]
+        highest = np.maximum(pool.max(axis=1)[:, None], shares + step)
+        widest = np.maximum(shares + step - lowest, highest - left[:, None])
+        within: Mask = (widest <= stick.tolerance[:, None] + _ROUNDING).all(axis=0)
+        return within
+
+    def roomy(self, board: Board, pod: Pod) -> Mask:
+        """The nodes that are not much fuller than the average."""
+        stick = self.yardstick(board, board.home(pod))
+        ceiling = stick.mean + stick.tolerance / 3
+        return np.asarray((board.shares[: PODS + 1] <= ceiling[:, None]).all(axis=0))
+
+    def yardstick(self, board: Board, slot: int) -> Yardstick:
+        return self._yardsticks(board)[int(board.pool_of[slot])]
+
+    def _yardsticks(self, board: Board) -> list[Yardstick]:
+        return board.always(self, lambda: [self._measure(board, slots) for slots in board.pools])
+
+    def _measure(self, board: Board, slots: Numbers) -> Yardstick:
+        mean = 100 * board.used[: PODS + 1, slots].sum(axis=1) / board.capacity[: PODS + 1, slots].sum(axis=1)
+        one_pod, requested = board.per_unit[PODS, slots].max(), max(mean[CPU], mean[MEMORY])
+        if requested < _TINY_POOL:
+            return Yardstick(slots, mean, np.array([np.inf, np.inf, max(one_pod, mean[PODS] / 5)]))
+        points = min(self._tolerance, max(_NARROWEST_TOLERANCE, requested / 3))
+        return Yardstick(slots, mean, np.array([points, points, max(3 * one_pod, mean[PODS] / 2)]))
+
+    def _urgency(self, board: Board) -> Shares:
+        """How far each node is above the emptiest of its pool, where that is beyond tolerance."""
+        urgency = np.zeros(len(board.table))
+        for stick in self._yardsticks(board):
+            shares = board.shares[: PODS + 1, stick.slots]
+            gaps = shares - shares.min(axis=1, keepdims=True)
+            urgency[stick.slots] = (gaps * (gaps > stick.tolerance[:, None] + _ROUNDING)).max(axis=0)
+        return urgency
+
+    def _change(self, board: Board, pod: Pod, slots: Numbers) -> Shares:
+        """How the sum of squared shares, each weighted by its node's size, changes if the pod goes to each node."""
+        home = board.home(pod)
+        change, demand, shares = np.zeros(len(slots)), board.demand(pod), board.shares
+        for row in np.flatnonzero(self.yardstick(board, home).counted):
+            here, there = demand[row] * board.per_unit[row, home], demand[row] * board.per_unit[row, slots]
+            weight = demand[row] * board.always((self, row), board.per_unit[row].mean)
+            change += weight * (2 * shares[row, slots] + there - 2 * shares[row, home] + here)
+        return change
+
+
+def _emptiest(board: Board, stick: Yardstick) -> Numbers:
+    loads = board.shares[: PODS + 1, stick.slots][stick.counted].sum(axis=0)
+    return stick.slots[[loads.argmin()]]

@@ -1,0 +1,148 @@
+"""How one pod could be replaced without harm to its workload, or what stands in the way."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Deployment, PersistentVolumeClaim, Pod, StatefulSet, Workload
+from kubefathom.cluster.quantity import share_of
+from kubefathom.placement.templates import pod_from, replacement_for
+from kubefathom.planning.rebalance.families import Family, family_of
+from kubefathom.platforms.admission import quota
+from kubefathom.platforms.budgets import budgets_for, disruptions_allowed, spends_budget
+from kubefathom.results.rebalance import Method
+from kubefathom.wording import counted, listed
+
+_REVISION_LABEL = "controller-revision-hash"
+_SHARED_MODES = {"ReadWriteMany", "ReadOnlyMany"}
+_RESTARTED = {"kubectl.kubernetes.io/restartedAt": "by rebalance"}
+
+
+@dataclass(frozen=True)
+class Hold:
+    reason: str
+    passing: bool = False
+    """It may be over in a moment, when a controller has caught up."""
+
+
+@dataclass(frozen=True)
+class Way:
+    method: Method
+    replacement: Pod | None = None
+    overlaps: bool = False
+    """The replacement is created while the old pod is still on its node."""
+    downtime: str | None = None
+
+
+def way_to_replace(cluster: Cluster, pod: Pod, *, single_replicas: bool, grace_seconds: int | None) -> Way | Hold:
+    family = family_of(cluster, pod)
+    if hold := _held_by_budgets(cluster, pod):
+        return hold
+    if pod.finished or pod.controller is None:
+        return Way("remove")
+    if pod.ready and (hold := _unsettled(family, pod)):
+        return hold
+    downtime = None
+    if pod.ready and len(family.pods) == 1:
+        if not single_replicas:
+            return Hold("it is the only replica, which moves only with --move-single-replicas")
+        workload = family.workload
+        if isinstance(workload, Deployment) and workload.spec.paused:
+            return Hold("its Deployment is paused")
+        if not (why := _why_no_surge(cluster, family, pod)):
+            assert isinstance(workload, Deployment)
+            return _within_quota(cluster, pod, Way("restart", _next_revision(cluster, workload, pod), overlaps=True))
+        downtime = f"{family.ref} is down until the new pod is Ready: {why}"
+    grace = pod.spec.termination_grace_period_seconds if grace_seconds is None else grace_seconds
+    overlaps = grace > 0 and pod.controller.kind not in ("StatefulSet", "DaemonSet")
+    return _within_quota(cluster, pod, Way("evict", replacement_for(cluster, pod), overlaps, downtime))
+
+
+def _held_by_budgets(cluster: Cluster, pod: Pod) -> Hold | None:
+    """A restart passes the Eviction API by, so for one this is the only check."""
+    budgets = budgets_for(cluster, pod)
+    if not budgets or pod.finished or pod.status.phase == "Pending":
+        return None
+    if len(budgets) > 1:
+        return Hold(
+            f"it is under {len(budgets)} budgets, {listed(each.name for each in budgets)}, so none can evict it"
+        )
+    if spends_budget(cluster, budgets[0], pod) and disruptions_allowed(cluster, budgets[0]) < 1:
+        return Hold(f"PodDisruptionBudget {budgets[0].name} allows no disruption now", passing=True)
+    return None
+
+
+def _unsettled(family: Family, pod: Pod) -> Hold | None:
+    workload, ready = family.workload, sum(each.ready for each in family.pods)
+    if workload and workload.terminating:
+        return Hold(f"{family.ref} is being deleted")
+    if workload and _is_rolling_out(workload, family, pod):
+        return Hold(f"{family.ref} is in the middle of a rollout", passing=True)
+    wanted = len(family.pods)
+    if isinstance(workload, Deployment | StatefulSet) and workload.knows("spec.replicas"):
+        if wanted > workload.desired:
+            return Hold(f"{family.ref} is scaling down", passing=True)
+        wanted = workload.desired
+    if ready < wanted:
+        return Hold(f"{family.ref} has only {ready} of {counted(wanted, 'replica')} Ready", passing=True)
+    return None
+
+
+def _is_rolling_out(workload: Workload, family: Family, pod: Pod) -> bool:
+    status = workload.status
+    if 0 < status.observed_generation < workload.metadata.generation:
+        return True
+    if isinstance(workload, StatefulSet):
+        # Evicting an outdated replica would update it, which under OnDelete is its owner's to decide.
+        return status.update_revision not in ("", pod.labels.get(_REVISION_LABEL, status.update_revision))
+    if not isinstance(workload, Deployment):
+        return False
+    outdated = workload.origin.form == "server" and status.updated_replicas < status.replicas
+    return (outdated and not workload.spec.paused) or any(each.controller != pod.controller for each in family.pods)
+
+
+def _why_no_surge(cluster: Cluster, family: Family, pod: Pod) -> str | None:
+    workload = family.workload
+    if not isinstance(workload, Deployment):
+        return f"a {family.ref.kind} cannot start a second pod first"
+    strategy = workload.spec.strategy
+    if strategy.type == "Recreate":
+        return "its strategy is Recreate"
+    surge, unavailable = strategy.rolling_update.max_surge, strategy.rolling_update.max_unavailable
+    if surge is not None and not share_of(surge, 1, round_up=True):
+        return "its maxSurge is 0"
+    if unavailable is not None and share_of(unavailable, 1, round_up=False):
+        return f"its maxUnavailable of {unavailable} lets a rollout stop the old pod first"
+    for volume in pod.spec.volumes:
+        if source := volume.persistent_volume_claim:
+            claim = cluster.get(PersistentVolumeClaim, pod.namespace, source.claim_name)
+            if claim is None or _SHARED_MODES.isdisjoint(claim.spec.access_modes):
+                return f"claim {source.claim_name} is ReadWriteOnce"
+        elif volume.aws_elastic_block_store or volume.gce_persistent_disk:
+            return f"disk {volume.name} attaches to one node at a time"
+    return None
+
+
+def _next_revision(cluster: Cluster, deployment: Deployment, pod: Pod) -> Pod:
+    """It has a new pod-template-hash, and what admission gave the old pod, such as sidecars."""
+    template = deployment.template
+    metadata = replace(template.metadata, annotations=template.metadata.annotations | _RESTARTED)
+    restarted = replace(deployment, spec=replace(deployment.spec, template=replace(template, metadata=metadata)))
+    new = pod_from(cluster, restarted)
+    # The API server merges the old hash into these rules' selectors, so they must come from the template.
+    rules = {"affinity": new.spec.affinity, "topology_spread_constraints": new.spec.topology_spread_constraints}
+    spec = replace(pod.spec, node_name=new.spec.node_name, **rules)
+    return replace(new, metadata=replace(new.metadata, labels=pod.labels | new.labels), spec=spec)
+
+
+def _within_quota(cluster: Cluster, pod: Pod, way: Way) -> Way | Hold:
+    """A terminating pod is charged until it is gone."""
+    assert way.replacement is not None
+    for short in quota.shortfalls(cluster, way.replacement):
+        freed = 0 if way.overlaps else quota.charge(pod).get(short.resource, 0)
+        if short.used - freed + short.wanted > short.hard:
+            return Hold(f"ResourceQuota {short.quota.name} has no {short.resource} left for its replacement", True)
+    for unstated in quota.unstated(cluster, way.replacement):
+        return Hold(f"ResourceQuota {unstated.quota.name} would refuse a pod without {listed(unstated.resources)}")
+    return way

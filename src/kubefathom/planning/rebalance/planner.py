@@ -1,0 +1,136 @@
+"""Plans a rebalance, and plans it again as a run goes on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.model import Pod, Ref
+from kubefathom.placement.profile import NODES_BEFORE_SAMPLING
+from kubefathom.planning.rebalance.board import PODS, Board
+from kubefathom.planning.rebalance.goals.choice import goals_for
+from kubefathom.planning.rebalance.goals.goal import Goal
+from kubefathom.planning.rebalance.goals.utilization import ByThresholds
+from kubefathom.planning.rebalance.mobility import Hold
+from kubefathom.planning.rebalance.options import Options
+from kubefathom.planning.rebalance.referee import Referee, Step
+from kubefathom.planning.rebalance.search import Cost, Search, pruned
+from kubefathom.results.rebalance import Load, Move, NodeChange, Rebalance, Stay
+
+_MOST_VARIANTS = 12
+_JUDGEMENTS_FOR_VARIANTS = 1200
+_MOST_PODS_FOR_VARIANTS = 1000
+
+
+@dataclass(frozen=True)
+class Plan:
+    before: Board
+    after: Board
+    steps: list[Step]
+    stays: dict[Pod, Hold]
+    capped: str | None
+    caveats: tuple[str, ...]
+
+    def result(self) -> Rebalance:
+        return Rebalance(
+            tuple(map(move_of, self.steps)),
+            tuple(Stay(pod.ref, hold.reason) for pod, hold in sorted(self.stays.items(), key=lambda each: each[0].ref)),
+            node_changes(self.before, self.after),
+            gap_of(self.before),
+            gap_of(self.after),
+            self.capped,
+            caveats=self.caveats,
+        )
+
+
+class Planner:
+    """One run's. It remembers the moves made, and prefers the rest of its last plan to an equally good new one."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.made: list[Step] = []
+        self.given_up: dict[Ref, str] = {}
+        """Pods and workloads that this run leaves alone from now on, with the reason."""
+        self._goals = goals_for(options)
+        self._intended: list[Step] = []
+
+    def plan(self, cluster: Cluster) -> Plan:
+        """Raises InputError for a policy that names something which the cluster lacks."""
+        sorting = [goal for goal in self._goals if isinstance(goal, ByThresholds)]
+        board = Board(cluster, self.options.scoring, (name for goal in sorting for name in goal.arguments.thresholds))
+        for goal in sorting:
+            goal.underused(board)
+        for each in self._goals:
+            each.protections.threshold(cluster)
+        referee = Referee(self.options, self._goals, self.given_up)
+        best = self._best(Search(board, self.options, self._goals, referee, self.made), referee)
+        return Plan(board, best.board, best.steps, best.stays, best.capped, self._caveats(best))
+
+    def record(self, plan: Plan) -> None:
+        """The plan's first move has been made."""
+        self.made.append(plan.steps[0])
+        self._intended = plan.steps[1:]
+
+    def waits_for_a_controller(self, plan: Plan) -> bool:
+        """Whether the move that was to come next is held up by something that may be over in a moment."""
+        board, referee = plan.before, Referee(self.options, self._goals, self.given_up)
+        ways = (referee.way(board, goal, pod) for goal, pod in self._intended_in(board.cluster)[:1])
+        return any(isinstance(way, Hold) and way.passing for way in ways)
+
+    def _intended_in(self, cluster: Cluster) -> list[tuple[Goal, Pod]]:
+        found = ((step.goal, cluster.get(Pod, step.pod.namespace, step.pod.name)) for step in self._intended)
+        return [(goal, pod) for goal, pod in found if pod and pod.spec.node_name and not pod.terminating]
+
+    def _best(self, start: Search, referee: Referee) -> Search:
+        """The order of moves decides where the scheduler sends each, so in a small cluster several are tried."""
+        cluster, first = start.board.cluster, start.fork()
+        first.replay(again := self._intended_in(cluster))
+        best = pruned(start, first.run())
+        if not best.steps or len(cluster.all(Pod)) > _MOST_PODS_FOR_VARIANTS:
+            return best
+        for variant in range(0 if again else 1, _MOST_VARIANTS):
+            flawless = not any(best.shortfalls) and not any(map(Cost.of, best.steps))
+            if referee.judgements > _JUDGEMENTS_FOR_VARIANTS or (variant > 1 and flawless):
+                break
+            best = min(best, pruned(start, start.fork().run(variant)), key=_demerits)
+        return best
+
+    def _caveats(self, search: Search) -> tuple[str, ...]:
+        caveats = []
+        if search.out_of_scope:
+            caveats.append(f"Only pods in namespace {self.options.namespace} may move. With -A, others might too.")
+        if search.steps and len(search.board.table) > NODES_BEFORE_SAMPLING:
+            caveats.append(
+                f"Above {NODES_BEFORE_SAMPLING} nodes the scheduler scores only a sample of those that fit, so a pod "
+                "may land on a node that is not listed."
+            )
+        return tuple(caveats)
+
+
+def _demerits(search: Search) -> tuple[object, ...]:
+    costs = list(map(Cost.of, search.steps))
+    return search.shortfalls, costs.count(Cost.DOWNTIME), costs.count(Cost.FRAGILE), len(costs)
+
+
+def move_of(step: Step, landed_on: str | None = None) -> Move:
+    pod, way = step.pod, step.way
+    return Move(
+        pod.ref, pod.spec.node_name, tuple(sorted(step.to)), step.goal.name, landed_on, way.method, way.downtime
+    )
+
+
+def node_changes(before: Board, after: Board) -> tuple[NodeChange, ...]:
+    """A node that only one of the two has is empty in the other."""
+    then, now, nothing = _loads(before), _loads(after), (Load(0, 0, 0), 0)
+    pairs = ((name, then.get(name, nothing), now.get(name, nothing)) for name in sorted(then | now))
+    return tuple(NodeChange(name, old[0], new[0], old[1], new[1]) for name, old, new in pairs)
+
+
+def gap_of(board: Board) -> Load:
+    gaps = [np.ptp(board.shares[: PODS + 1, slots], axis=1) for slots in board.pools]
+    return Load(*np.max([np.zeros(PODS + 1), *gaps], axis=0).round(1).tolist())
+
+
+def _loads(board: Board) -> dict[str, tuple[Load, int]]:
+    shares, counts = board.shares[: PODS + 1].T.round(1).tolist(), board.used[PODS].astype(int).tolist()
+    return {name: (Load(*load), count) for name, load, count in zip(board.table.names, shares, counts, strict=True)}

@@ -1,0 +1,153 @@
+"""A descheduler/v1alpha2 DeschedulerPolicy, checked. What cannot be honoured is refused by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+
+from kubefathom.cluster.model import Document, LabelSelector
+from kubefathom.cluster.selectors import parse_selector
+from kubefathom.errors import InputError
+from kubefathom.planning.rebalance.arguments import (
+    BALANCE,
+    DESCHEDULE,
+    Count,
+    DefaultEvictor,
+    Strategy,
+    Strict,
+)
+from kubefathom.wording import listed, near_miss
+
+API_VERSION = "descheduler/v1alpha2"
+KIND = "DeschedulerPolicy"
+_EVICTOR = DefaultEvictor.__name__
+_STRATEGIES = BALANCE | DESCHEDULE
+_POINTS: Mapping[str, Mapping[str, object]] = {
+    "presort": {},
+    "sort": {},
+    "deschedule": DESCHEDULE,
+    "balance": BALANCE,
+    "filter": {_EVICTOR: DefaultEvictor},
+    "preevictionfilter": {_EVICTOR: DefaultEvictor},
+}
+S = TypeVar("S", bound=Strict)
+
+
+@dataclass(frozen=True)
+class Profile:
+    evictor: DefaultEvictor
+    strategies: tuple[Strategy, ...]
+
+
+@dataclass(frozen=True)
+class Policy:
+    profiles: tuple[Profile, ...]
+    nodes: LabelSelector
+    grace_seconds: int | None = None
+    most_per_node: int | None = None
+    most_per_namespace: int | None = None
+    most_in_all: int | None = None
+
+
+class _PluginSet(Strict, frozen=True):
+    enabled: tuple[str, ...] = ()
+    disabled: tuple[str, ...] = ()
+
+
+class _PluginConfig(Strict, frozen=True):
+    name: str
+    args: dict[str, Any] = msgspec.field(default_factory=dict)
+
+
+class _Profile(Strict, frozen=True):
+    name: str = ""
+    plugin_config: tuple[_PluginConfig, ...] = ()
+    plugins: dict[str, _PluginSet] = msgspec.field(default_factory=dict)
+
+
+class _Policy(Strict, frozen=True):
+    api_version: str
+    kind: str
+    metadata: Any = None
+    profiles: tuple[_Profile, ...] = ()
+    node_selector: str = ""
+    grace_period_seconds: Count | None = None
+    max_no_of_pods_to_evict_per_node: Count | None = None
+    max_no_of_pods_to_evict_per_namespace: Count | None = None
+    max_no_of_pods_to_evict_total: Count | None = None
+    eviction_failure_event_notification: bool = False
+    metrics_collector: dict[str, Any] = msgspec.field(default_factory=dict)
+    metrics_providers: tuple[Any, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.metrics_providers or self.metrics_collector.get("enabled"):
+            name = "metricsProviders" if self.metrics_providers else "metricsCollector"
+            raise ValueError(f"{name} cannot be honoured, because the scheduler places pods by requests, not by usage")
+        if self.eviction_failure_event_notification:
+            raise ValueError("evictionFailureEventNotification cannot be honoured, because rebalance writes no Events")
+
+
+def parse_policy(document: Document) -> Policy:
+    """Raises InputError."""
+    if (version := document.get("apiVersion")) != API_VERSION:
+        raise InputError(f"its apiVersion is {version}", f"Only {API_VERSION} is read.")
+    written = _decoded(_without_nulls(document), _Policy, "")
+    profiles = tuple(map(_profile, written.profiles))
+    if not any(profile.strategies for profile in profiles):
+        raise InputError("it enables no strategy", "List one under plugins.balance or plugins.deschedule.")
+    return Policy(
+        profiles,
+        parse_selector(written.node_selector),
+        written.grace_period_seconds,
+        written.max_no_of_pods_to_evict_per_node,
+        written.max_no_of_pods_to_evict_per_namespace,
+        written.max_no_of_pods_to_evict_total,
+    )
+
+
+def _profile(written: _Profile) -> Profile:
+    arguments = {config.name: config.args for config in written.plugin_config}
+    for name in arguments:
+        _require_known(name, [*_STRATEGIES, _EVICTOR], "plugin")
+    enabled: list[str] = []
+    for spelled, plugins in written.plugins.items():
+        _require_known(point := spelled.lower(), list(_POINTS), "extension point")
+        for name in (*plugins.enabled, *plugins.disabled):
+            _require_known(name, [*_STRATEGIES, _EVICTOR], "plugin")
+            if name not in _POINTS[point]:
+                home = next(other for other, names in _POINTS.items() if name in names)
+                raise InputError(f"{name} is not a {spelled} plugin", f"List it under plugins.{home}.")
+        if _EVICTOR in plugins.disabled:
+            raise InputError(f"disabling {_EVICTOR} cannot be honoured", "Lift its podProtections one by one.")
+        enabled += [name for name in plugins.enabled if name != _EVICTOR and name not in plugins.disabled]
+    return Profile(
+        _decoded(arguments.get(_EVICTOR, {}), DefaultEvictor, _EVICTOR),
+        tuple(_decoded(arguments.get(name, {}), _STRATEGIES[name], name) for name in dict.fromkeys(enabled)),
+    )
+
+
+def _require_known(name: str, known: list[str], noun: str) -> None:
+    if name not in known:
+        meant = near_miss(name, known)
+        raise InputError(
+            f"there is no {noun} {name}", f"Did you mean {meant}?" if meant else f"There are {listed(known, 11)}."
+        )
+
+
+def _decoded(fields: Document, shape: type[S], plugin: str) -> S:
+    if plugin:
+        fields = {key: value for key, value in fields.items() if key not in ("apiVersion", "kind")}
+    try:
+        return msgspec.convert(fields, shape)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("Object contains unknown field", "there is no argument")
+        problem = problem.replace("Object missing required field", "it needs").replace(" - at `$.", ", at `")
+        raise InputError(f"{plugin}: {problem}" if plugin else problem) from None
+
+
+def _without_nulls(value: Any) -> Any:
+    """Go reads null as an absent field, and Helm templates leave many."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return [_without_nulls(each) for each in value] if isinstance(value, list) else value
