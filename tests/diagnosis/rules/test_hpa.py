@@ -159,3 +159,14 @@ def test_held_at_the_maximum(utilization, causes):
     capped["status"] |= {"currentReplicas": 4, "currentMetrics": [current]}
     findings = findings_of(WEB, capped)
     assert ["calls for 8 replicas" in each.cause for each in findings] == [True] * causes
+
+
+@pytest.mark.parametrize(("replicas", "codes"), [(2, ["hpa-metric-unavailable"]), (0, [])])
+def test_pasted_table(cli, replicas, codes):
+    table = (
+        "$ kubectl get hpa\n"
+        "NAME   REFERENCE        TARGETS         MINPODS   MAXPODS   REPLICAS   AGE\n"
+        f"web    Deployment/web   <unknown>/50%   1         5         {replicas}          3h\n"
+    )
+    findings = json.loads(cli("-f", "-", "-o", "json", input=table).stdout)["findings"]
+    assert [finding["code"] for finding in findings] == codes

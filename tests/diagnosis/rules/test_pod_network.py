@@ -8,7 +8,7 @@ NO_ADDRESS = 'plugin type="aws-cni" name="aws-cni" failed (add): add cmd: failed
 
 def stuck(error, count=9, **spec):
     made = with_pods(deployment("web", **spec), "b", status=CREATING)
-    message = f'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to setup network for sandbox "4a": {error}'
+    message = f'rpc error: code = Unknown desc = failed to setup network for sandbox "4a": {error}'
     return [event(made[-1], "FailedCreatePodSandBox", message, count=count), *made]
 
 
@@ -40,7 +40,7 @@ def test_max_pods_above_what_the_interfaces_hold():
 
 def test_agent_that_aws_refuses():
     cni = agent()
-    log = "UnauthorizedOperation: User: arn:aws:sts::1:assumed-role/n/i-0a is not authorized to perform: ec2:CreateNetworkInterface"
+    log = "User: arn:aws:sts::1:assumed-role/n/i-0a is not authorized to perform: ec2:CreateNetworkInterface"
     assert only(node("b"), cni, stuck(NO_ADDRESS), logs={cni[-1]["metadata"]["name"]: log}).code == "aws-access-denied"
 
 

@@ -105,7 +105,7 @@ def terminating_namespace(condition, message):
 
 def test_namespace_blocked_by_a_leftover_api():
     api = resource("APIService", "v1.acme.io", spec={"service": {"namespace": "gone", "name": "acme"}})
-    message = "Discovery failed for some groups, 1 failing: unable to retrieve the complete list of server APIs: acme.io/v1: x"
+    message = "1 failing: unable to retrieve the complete list of server APIs: acme.io/v1: x"
     namespace = terminating_namespace("NamespaceDeletionDiscoveryFailure", message)
     finding = only(namespace, with_condition(api, "Available", "False", reason="ServiceNotFound"))
     assert (finding.code, finding.subject.name) == ("api-service-unavailable", "v1.acme.io")
@@ -123,3 +123,9 @@ def test_namespace_blocked_by_a_finalizer():
     finding = only(namespace, widget)
     assert finding.subject.kind == "Widget"
     assert "keeps namespace default Terminating" in finding.cause
+
+
+def test_another_namespaces_drain_is_reported_only_with_its_node():
+    documents = NODES, web("a"), budget(minAvailable=1)
+    assert not findings_of(documents, namespace="other")
+    assert only(documents, namespace="other", target="node/a").code == "budget-blocks-drain"

@@ -67,4 +67,10 @@ def _complaint(cluster: Cluster, hpa: HorizontalPodAutoscaler) -> Condition | No
     latest = next(iter(cluster.events(hpa)), None)
     if not status.conditions and latest and latest.reason.startswith(("FailedGet", "FailedCompute")):
         return Condition(reason=latest.reason, message=latest.message) if is_recent(cluster, latest) else None
-    return None
+    # All that a pasted table shows is <unknown>, which is normal only at zero replicas.
+    unmeasured = hpa.knows("status.currentMetrics") and not hpa.status.current_metrics and hpa.status.current_replicas
+    return (
+        Condition(reason="NoMetrics")
+        if unmeasured and not status.conditions and not hpa.knows("status.conditions")
+        else None
+    )

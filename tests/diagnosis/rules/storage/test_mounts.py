@@ -125,7 +125,7 @@ def test_ec2_names_the_instance_that_holds_the_volume():
     assert "instance i-0other" in only(cluster).cause
 
 
-UNREGISTERED = f'MountVolume.MountDevice failed for volume "pv-data" : driver name {EBS} not found in the list of registered CSI drivers'
+UNREGISTERED = f'failed for volume "pv-data" : driver name {EBS} not found in the list of registered CSI drivers'
 
 
 def test_node_plugin_kept_off_by_a_taint():

@@ -94,7 +94,7 @@ def api_service_unavailable(inquiry: Inquiry, registration: APIService) -> Cause
         remove = manual("Only if the add-on is gone for good.", kubectl_on(registration.ref, "delete"))
         fixes = [
             Fix(f"Reinstall or repair {backend.name}."),
-            Fix("Or delete the APIService.", (remove,), Risk.DISRUPTIVE),
+            Fix("Delete the APIService.", (remove,), Risk.DISRUPTIVE),
         ]
     return Cause(
         subject=registration.ref, summary=f"{opening}: {why}.", confidence=confidence, evidence=[evidence], fixes=fixes
@@ -136,6 +136,8 @@ def metric_unavailable(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
     server = "metrics-server" if api == "resource" else "the metrics adapter"
     if messages.API_UNAVAILABLE.search(message):
         why = f"{group} is registered, but {server} does not answer: it is not ready, or the API server cannot reach it"
+    elif not message:
+        why = f"{server} is not installed or not ready, or a container of {scale_target(hpa)} has no request"
     elif named:
         why = f"{server} behind {group} serves no metric named {named['metric']} for it"
     else:

@@ -64,7 +64,7 @@ def scrape_fault(inquiry: Inquiry, server: Workload | Pod, pod: Pod) -> Cause | 
         insecure = _with_flag(server, container, "--kubelet-insecure-tls")
         fixes = [
             _signed_certificates(),
-            Fix("Or, in a test cluster, skip verification with --kubelet-insecure-tls.", insecure, Risk.DISRUPTIVE),
+            Fix("In a test cluster, skip verification with --kubelet-insecure-tls.", insecure, Risk.DISRUPTIVE),
         ]
     elif match := messages.SCRAPE_UNRESOLVED.search(line):
         why = f"it addresses them by host name, and cluster DNS cannot resolve {match['host']}"

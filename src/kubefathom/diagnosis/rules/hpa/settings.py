@@ -28,6 +28,8 @@ _SCALABLE = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
 
 
 def complaint_evidence(symptom: HpaSymptom) -> Evidence:
+    if not symptom.complaint.message:
+        return Evidence(symptom.subject.ref, "shows its targets as <unknown>")
     return Evidence(symptom.subject.ref, quoted(f"{symptom.complaint.reason}: {symptom.complaint.message}", 300))
 
 
@@ -123,7 +125,7 @@ def request_missing(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
         evidence=[complaint_evidence(symptom)],
         fixes=[
             Fix(f"Set resources.requests.{resource} on {who}.", steps, Risk.DISRUPTIVE),
-            Fix("Or measure only the main container, with a ContainerResource metric."),
+            Fix("Measure only the main container, with a ContainerResource metric."),
         ],
         ruled_out=["metrics-server: the controller got as far as dividing by the requests."],
     )

@@ -40,4 +40,4 @@ def replace_node(node: Node) -> Fix:
     if instance := instance_id(node):
         terminate = shell("aws", "ec2", "terminate-instances", "--instance-ids", instance)
         steps.append(manual("If a node group owns the instance, it starts another.", terminate))
-    return Fix("Or drain the node and replace it.", tuple(steps), Risk.DESTRUCTIVE)
+    return Fix("Drain the node and replace it.", tuple(steps), Risk.DESTRUCTIVE)

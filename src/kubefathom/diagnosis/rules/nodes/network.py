@@ -101,8 +101,11 @@ def _none_installed(inquiry: Inquiry, node: Node, opening: str, evidence: Eviden
     else:
         step = manual("Apply the manifest of Calico, Cilium or Flannel, with a range that matches the pod CIDR.")
     if everywhere:
-        why = "no pod network add-on is installed" if seen else "the input shows no pod network add-on"
-        why += ". No DaemonSet runs a CNI plugin such as aws-node, Calico, Cilium or Flannel."
+        why = (
+            "no pod network add-on is installed. No DaemonSet runs a CNI plugin such as aws-node, Calico or Flannel."
+            if seen
+            else "most likely no pod network add-on is installed, or else its pod there does not run."
+        )
         fixes = [Fix("Install a CNI network plugin.", (step,))]
     else:
         why = "no network agent has written its configuration to /etc/cni/net.d there."

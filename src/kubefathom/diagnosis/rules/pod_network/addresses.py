@@ -144,7 +144,7 @@ def _beyond_interfaces(cluster: Cluster, failure: SandboxFailure, node: Node) ->
         evidence=[failure.evidence],
         fixes=[
             Fix("Turn on prefix delegation, on Nitro instances.", (manual("Then replace the nodes.", enable),)),
-            Fix("Or lower the kubelet's maxPods to what the instance type holds, or use larger instances."),
+            Fix("Lower the kubelet's maxPods to what the instance type holds, or use larger instances."),
         ],
     )
 

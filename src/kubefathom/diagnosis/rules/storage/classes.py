@@ -97,7 +97,9 @@ def no_default_class(request: Request) -> Cause | None:
     reported = request.said(messages.NO_CLASS_SET)
     if claim.class_name or claim.spec.volume_name or claim.spec.selector:
         return None
-    if not reported and not (inquiry.sees(StorageClass) and claim.knows("spec.storageClassName")):
+    # A pasted table leaves the class blank, which does not tell an empty name from none.
+    shown = claim.knows("spec.storageClassName") or (claim.origin.form == "text" and claim.status.phase == "Pending")
+    if not reported and not (inquiry.sees(StorageClass) and shown):
         return None
     defaults, best = default_classes(inquiry), _most_useful(inquiry)
     if claim.class_name == "" and claim.origin.form != "text":
@@ -112,13 +114,13 @@ def no_default_class(request: Request) -> Cause | None:
         again = [remove] if late and not claim.is_manifest else []
         fixes = [
             Fix(f"Mark StorageClass {best.name} as the default.", (mark, *again)),
-            Fix(f"Or set storageClassName to {best.name}.", request.with_class(best.name)),
+            Fix(f"Set storageClassName to {best.name}.", request.with_class(best.name)),
         ]
     else:
         driver = "the EBS CSI driver" if distribution_of(inquiry.cluster).on_aws else "a storage provisioner"
         fixes = [
             Fix(f"Install {driver}, and mark a StorageClass for it as the default.", (_LIST_CLASSES,)),
-            Fix("Or create a PersistentVolume that fits the claim."),
+            Fix("Create a PersistentVolume that fits the claim."),
         ]
     if classes:
         state = f"no StorageClass is marked as the default (the cluster has {listed(found.name for found in classes)})"
@@ -127,7 +129,7 @@ def no_default_class(request: Request) -> Cause | None:
     return Cause(
         subject=best.ref if best else request.origin,
         summary=f"{request.named} names no storage class, and {state}, so nothing provisions its volume.",
-        confidence=Confidence.CONFIRMED if reported or not claim.is_manifest else Confidence.LIKELY,
+        confidence=Confidence.CONFIRMED if reported or claim.origin.form == "server" else Confidence.LIKELY,
         evidence=request.evidence,
         fixes=fixes,
     )
@@ -141,7 +143,7 @@ def _opted_out(request: Request, best: StorageClass | None) -> Cause:
         summary=f'{request.named} sets storageClassName to the empty string "", which switches off dynamic '
         f"provisioning{default}, and no PersistentVolume without a class is free for it.",
         evidence=request.evidence,
-        fixes=[*switch, Fix("Or create a PersistentVolume with no class that fits the claim.")],
+        fixes=[*switch, Fix("Create a PersistentVolume with no class that fits the claim.")],
     )
 
 

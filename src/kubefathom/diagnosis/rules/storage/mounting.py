@@ -89,7 +89,7 @@ def nvme_unnamed(mount: Mount) -> Cause | None:
         ),
         Risk.DISRUPTIVE,
     )
-    xen = Fix("Or use a Xen instance type, such as c4, m4 or t2.", risk=Risk.DISRUPTIVE)
+    xen = Fix("Use a Xen instance type, such as c4, m4 or t2.", risk=Risk.DISRUPTIVE)
     fixes = [image, xen]
     if waits and ebs.kubelet_predates_nvme(node):
         why = f"Its kubelet {info.kubelet_version} predates NVMe support, which came in 1.9"

@@ -151,7 +151,7 @@ def namespace_cannot_empty(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
         return None
     said = [each.message for each in namespace.status.conditions if each.status == "True" and each.message]
     evidence = [Evidence(namespace.ref, quoted(message, 300)) for message in said]
-    opening = stuck_for(cluster, namespace)
+    opening, confidence = stuck_for(cluster, namespace), Confidence.CONFIRMED
     if match := messages.UNDISCOVERED_API.first(said):
         name = f"{match['version']}.{match['group']}"
         registration = inquiry.get(APIService, None, name)
@@ -175,14 +175,17 @@ def namespace_cannot_empty(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
             manual("Clean up by hand what it guarded, then delete it from metadata.finalizers of each."),
         )
         fixes = [*mend, Fix("If the controller is gone for good, remove the finalizer.", steps, Risk.DESTRUCTIVE)]
-    elif said and not symptom.quiet:
-        why = quoted(said[0], 280)
-        fixes = [Fix("Delete what is left in it.", (manual("See what.", kubectl_on(namespace.ref, "describe")),))]
+    elif not symptom.quiet:
+        usual = "usually an object in it has a finalizer that nobody removes, or an APIService is unavailable."
+        why, confidence = quoted(said[0], 280) if said else usual, Confidence.POSSIBLE
+        look = manual("Its conditions say what is left.", kubectl_on(namespace.ref, "describe"))
+        fixes = [Fix("Find what it waits for, and mend that.", (look,))]
     else:
         return None
     cause = Cause(
         subject=namespace.ref,
         summary=f"{opening}: {why}",
+        confidence=confidence,
         evidence=evidence,
         fixes=fixes,
         ruled_out=["Emptying the namespace's spec.finalizers: its contents stay in etcd, out of sight."],

@@ -63,12 +63,18 @@ def blocked_drains(inquiry: Inquiry) -> Iterator[Cause]:
         for namespace in {pod.namespace for pod in pods}:
             inquiry.sees(PodDisruptionBudget, namespace)
         held = [pod for pod in pods if _is_held(cluster, pod)]
-        if held:
+        wanted = [pod for pod in held if focus.names(node.ref) or _is_asked_about(inquiry, pod)]
+        if wanted:
             inquiry.sees(Pod)  # whether the other pods have left tells a drain from a cordon
-        for budgets, alike in grouped(held, lambda pod: tuple(budgets_for(cluster, pod))).items():
+        for budgets, alike in grouped(wanted, lambda pod: tuple(budgets_for(cluster, pod))).items():
             drain = _Drain(node, alike, under_way=cordoned and len(held) == len(pods))
             explain = budgets_overlap if len(budgets) > 1 else budget_blocks_drain
             yield from filter(None, [explain(inquiry, drain, budgets)])
+
+
+def _is_asked_about(inquiry: Inquiry, pod: Pod) -> bool:
+    concerned = (workload_of(inquiry.cluster, pod), *budgets_for(inquiry.cluster, pod))
+    return any(inquiry.focus.covers(found.ref) for found in concerned)
 
 
 def _is_held(cluster: Cluster, pod: Pod) -> bool:
@@ -89,7 +95,7 @@ def budgets_overlap(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDisrup
         "eviction API refuses a pod that has more than one budget."
     )
     broadest = max(budgets, key=lambda budget: len(pods_covered(inquiry.cluster, budget)))
-    step = manual("Or narrow its selector.", kubectl_on(broadest.ref, "delete"), about=broadest.ref)
+    step = manual("Narrowing its selector works too.", kubectl_on(broadest.ref, "delete"), about=broadest.ref)
     return drain.cause(inquiry.cluster, broadest, summary, [Fix("Delete all budgets but one.", (step,))])
 
 
@@ -166,9 +172,7 @@ def _loosened(cluster: Cluster, budget: PodDisruptionBudget, count: Tally, drain
     yield Fix(f"Loosen the budget to maxUnavailable: 1.{outage}", (patch(budget, allow_one),), risk)
     if isinstance(owner, Deployment) and not drain.pods[0].claim_names:
         restart = kubectl(owner.namespace, "rollout", "restart", owner.ref)
-        yield Fix(
-            "Or move the pod just this once.", (manual("A rollout is not an eviction.", restart),), Risk.DISRUPTIVE
-        )
+        yield Fix("Move the pod just this once.", (manual("A rollout is not an eviction.", restart),), Risk.DISRUPTIVE)
 
 
 def _evict_unhealthy(budget: PodDisruptionBudget) -> Fix:
