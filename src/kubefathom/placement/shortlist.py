@@ -27,7 +27,6 @@ class Shortlist:
         self._lasting = [each for each in cycle.filters if not each.may_relent]
         self._passing = [each for each in cycle.filters if each.may_relent]
         self._excluded = ~cycle.situation.alive
-        self._in_doubt = bool(cycle.unsure().any())
         self._heaps: dict[_Class, list[tuple[float, int]]] = {}
         self._class_of: dict[int, _Class] = {}
         traits = [trait for each in self._passing for trait in each.traits()]
@@ -38,8 +37,8 @@ class Shortlist:
 
     @property
     def pays(self) -> bool:
-        """Scoring all nodes at once is faster than many heads one by one, and is the only way to follow doubts."""
-        return len(self._heaps) <= _MOST_CLASSES and not self._in_doubt
+        """With many classes, scoring all nodes at once is faster than gathering their heads one by one."""
+        return len(self._heaps) <= _MOST_CLASSES
 
     def take_best(self) -> int | None:
         """Place a copy on the first of the best nodes, and return its slot; None if it surely fits nowhere."""
@@ -62,6 +61,9 @@ class Shortlist:
         closed = self._excluded.copy()
         for each in self._lasting:
             closed |= each.fails
+        for each in self._cycle.filters:
+            if each.unsure is not None:
+                closed |= each.unsure
         return closed
 
     def _enter(self, slot: int, key: _Class) -> None:
