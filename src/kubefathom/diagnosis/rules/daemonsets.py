@@ -165,7 +165,7 @@ def _skipped(case: Case, daemon_set: DaemonSet) -> list[Group]:
     cluster = case.cluster
     served = {pod.spec.node_name for pod in pods_of(cluster, daemon_set) if pod.active}
     nodes = (node for node in cluster.all(Node) if node.name not in served and not is_fargate_node(node))
-    return nearest_first((node, _obstacles(case, daemon_set, node)) for node in nodes)
+    return nearest_first(([node], _obstacles(case, daemon_set, node)) for node in nodes)
 
 
 def _cause(case: Case, daemon_set: DaemonSet, group: Group) -> Cause | None:

@@ -61,10 +61,10 @@ def pod_fits_no_node(case: Case, fixed: Fixed, nodes: Sequence[Node]) -> Cause |
 
 def groups_of(case: Case) -> list[Group]:
     """A Fargate node is made for one pod, so it is never a candidate."""
-    nodes = [node for node in filter(None, map(case.cluster.node, case.blockers)) if not is_fargate_node(node)]
-    unmet = [{_wish(blocker) for blocker in case.blockers[node.name]} for node in nodes]
+    sets = [nodes for nodes in case.blockers.alike if not is_fargate_node(nodes[0])]
+    unmet = [{_wish(blocker) for blocker in case.blockers[nodes[0].name]} for nodes in sets]
     met_nowhere = set.intersection(*unmet) if unmet else set()
-    return nearest_first((node, _obstacles(case, node, met_nowhere)) for node in nodes)
+    return nearest_first((nodes, _obstacles(case, nodes[0], met_nowhere)) for nodes in sets)
 
 
 def _wish(blocker: Blocker) -> object:

@@ -1,7 +1,7 @@
 """The terms of the search: what stands between a pod and a node, and what could be changed about it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -14,6 +14,7 @@ from kubefathom.cluster.selectors import format_requirements, format_selector, h
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import Edit
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.rules.scheduling.refusals import Refusals
 from kubefathom.diagnosis.simulation import pinned_node
 from kubefathom.placement.blockers import Blocker
 from kubefathom.results.findings import Risk, Step
@@ -73,14 +74,18 @@ class Case:
     subject: Workload | Pod
     pod: Pod
     stuck: tuple[Pod, ...] = ()
-    blockers: Mapping[str, Sequence[Blocker]] = field(default_factory=dict)
-    """What placement is sure of, by node name."""
+    asks_placement: bool = False
+    """Without that, it has no blockers."""
     corrections: dict[Requirement, list[Requirement]] = field(default_factory=dict)
     """What each unmet label was probably meant to be, worked out once."""
 
     @property
     def cluster(self) -> Cluster:
         return self.inquiry.cluster
+
+    @cached_property
+    def blockers(self) -> Refusals:
+        return Refusals(self.cluster, self.pod if self.asks_placement else None)
 
     @cached_property
     def requests(self) -> Amounts:
@@ -90,11 +95,12 @@ class Case:
     def selected(self) -> set[str]:
         """The names of the nodes that its nodeSelector and required node affinity allow."""
         spec = self.pod.spec
-        return {
-            node.name
-            for node in self.cluster.all(Node)
-            if has_labels(spec.node_selector, node.labels) and selects_node(spec.affinity.node_affinity.required, node)
-        }
+        required = spec.affinity.node_affinity.required
+        known = self.cluster.derived(_selections)
+        if (key := (frozenset(spec.node_selector.items()), required)) not in known:
+            nodes = (node for node in self.cluster.all(Node) if has_labels(spec.node_selector, node.labels))
+            known[key] = {node.name for node in nodes if selects_node(required, node)}
+        return known[key]
 
     @cached_property
     def narrowing(self) -> str:
@@ -148,9 +154,14 @@ class Obstacle(ABC):
         return False
 
 
+def _selections(_: Cluster) -> dict[object, set[str]]:
+    """Many workloads select the same nodes."""
+    return {}
+
+
 def named(nodes: Sequence[Node]) -> str:
     """`node a`, `nodes a and b`, or only a count where names would crowd out the rest."""
-    names = listed(node.name for node in nodes)
+    names = listed(node.name for node in nodes[:3])
     if len(nodes) == 1:
         return f"node {names}"
     return f"nodes {names}" if len(nodes) <= 3 and len(names) <= 50 else f"{len(nodes):,} nodes"

@@ -26,7 +26,7 @@ from kubefathom.diagnosis.rules.scheduling.skew import Skewed
 from kubefathom.diagnosis.rules.scheduling.taints import Cordoned
 from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.simulation import fits_after, pinned_node, placement_for
+from kubefathom.diagnosis.simulation import fits_after
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms.fargate import is_fargate_node, would_run_on_fargate
 from kubefathom.platforms.messages.scheduler import NO_NODES
@@ -154,14 +154,9 @@ def _every_worker_cordoned(case: Case, symptom: PodSymptom) -> Cause | None:
 
 
 def _case(inquiry: Inquiry, symptom: PodSymptom) -> Case:
-    cluster, pod = inquiry.cluster, symptom.pod
-    nodes = list(filter(None, [cluster.node(pinned_node(pod))])) or cluster.all(Node)
-    blockers = {}
-    if nodes:
+    if inquiry.cluster.all(Node):
         inquiry.sees(Pod)
-        verdict = placement_for(cluster).judge(pod)
-        blockers = {node.name: [each for each in verdict.blockers(node.name) if each.certain] for node in nodes}
-    return Case(inquiry, symptom.subject, pod, symptom.pods, blockers)
+    return Case(inquiry, symptom.subject, symptom.pod, symptom.pods, asks_placement=True)
 
 
 def _is_for_others(inquiry: Inquiry, symptom: PodSymptom) -> bool:
@@ -180,15 +175,17 @@ def _is_for_others(inquiry: Inquiry, symptom: PodSymptom) -> bool:
 
 def _unconfirmed(case: Case) -> list[hearsay.Hearsay]:
     """What the scheduler said of more nodes than the objects account for."""
-    confirmed = Counter(blockers[0].plugin for blockers in case.blockers.values() if blockers)
+    confirmed: Counter[object] = Counter()
+    for nodes in case.blockers.alike:
+        for first in case.blockers[nodes[0].name][:1]:
+            confirmed[first.plugin] += len(nodes)
     heard = hearsay.read(case, latest_refusals(case.cluster, *case.stuck))
     return [each for each in heard if each.nodes > confirmed[each.plugin] or not case.blockers]
 
 
 def _open_nodes_are_nearer(case: Case, nearest: Group) -> bool:
     """Where the input shows nothing against some nodes, what it shows against the others may be beside the point."""
-    nodes = filter(None, (case.cluster.node(name) for name, blockers in case.blockers.items() if not blockers))
-    if all(map(is_fargate_node, nodes)):
+    if all(is_fargate_node(nodes[0]) for nodes in case.blockers.alike if not case.blockers[nodes[0].name]):
         return False
     heard = _unconfirmed(case)
     return not heard or heard[0].distance <= nearest.distance

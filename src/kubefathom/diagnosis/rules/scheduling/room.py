@@ -28,6 +28,7 @@ from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Risk
 from kubefathom.wording import capitalised, listed
 
+_MOST_SHOWN = 3
 _NOT_USAGE = "Low actual usage: the scheduler adds up requests and never looks at what pods use."
 
 
@@ -58,7 +59,8 @@ class Short(Obstacle):
             yield Change(summary, Cost.CORRECTION, setting(resource, {slip[0].name: slip[1]}, limits_too=True))
             if resource == "cpu":
                 return
-        room = [blocker.free for blocker in self.shortfalls(case, nodes).values()]
+        # No more nodes matter than there are pods to place.
+        room = sorted(self.free(case, nodes), reverse=True)[: max(1, len(case.stuck))]
         steady = steady_request(spec, resource)
         by_init = 0 < steady <= max(room) and steady < wanted
         target = steady if by_init else _share(resource, room, 1 if case.pod.is_daemon else len(case.stuck))
@@ -89,14 +91,18 @@ class Short(Obstacle):
         return True
 
     def shortfalls(self, case: Case, nodes: Sequence[Node]) -> dict[Node, ResourceBlocker]:
-        """The roomiest node first."""
-        found = [
-            (node, blocker)
-            for node in nodes
-            for blocker in case.blockers_on([node], ResourceBlocker)
+        """Of the few roomiest nodes, the roomiest first."""
+        allocatable, free = case.blockers.room(nodes, self.resource)
+        ranked = (-(allocatable if self.too_small else free)).argsort(kind="stable")[:_MOST_SHOWN]
+        return {
+            nodes[rank]: blocker
+            for rank in ranked.tolist()
+            for blocker in case.blockers_on([nodes[rank]], ResourceBlocker)
             if blocker.resource == self.resource
-        ]
-        return dict(sorted(found, key=lambda pair: -(pair[1].allocatable if self.too_small else pair[1].free)))
+        }
+
+    def free(self, case: Case, nodes: Sequence[Node]) -> list[int]:
+        return case.blockers.room(nodes, self.resource)[1].tolist()
 
 
 @rule("init-request-too-large")
@@ -110,7 +116,7 @@ def init_request_too_large(case: Case, short: Short, nodes: Sequence[Node]) -> C
     """
     resource, spec = short.resource, case.pod.spec
     init, steady = dominant_init_container(spec, resource), steady_request(spec, resource)
-    most = max(blocker.free for blocker in short.shortfalls(case, nodes).values())
+    most = max(short.free(case, nodes)) if init else 0
     if init is None or steady > most:
         return None
     asked, needed, free = (format_amount(resource, value) for value in (request_of(init, resource), steady, most))
@@ -171,7 +177,7 @@ def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
     """
     resource, wanted = short.resource, case.requests[short.resource]
     shortfalls = short.shortfalls(case, nodes)
-    roomiest, total = next(iter(shortfalls.values())), sum(blocker.free for blocker in shortfalls.values())
+    roomiest, total = next(iter(shortfalls.values())), sum(short.free(case, nodes))
     size, most, whole = (format_amount(resource, value) for value in (wanted, roomiest.free, roomiest.allocatable))
     holders = _holders(case, nodes, resource)
     holder, held = next(iter(holders.most_common(1)), ("", 0))
@@ -220,7 +226,7 @@ def _holders(case: Case, nodes: Sequence[Node], resource: str) -> Counter[str]:
 
 
 def _room(case: Case, short: Short, nodes: Sequence[Node]) -> list[Evidence]:
-    return [Evidence(node.ref, blocker.detail) for node, blocker in list(short.shortfalls(case, nodes).items())[:3]]
+    return [Evidence(node.ref, blocker.detail) for node, blocker in short.shortfalls(case, nodes).items()]
 
 
 def _share(resource: str, room: Sequence[int], pods: int) -> int:

@@ -34,12 +34,12 @@ class Group:
         return sum(max(each.distance for each in alike) for alike in grouped(self.obstacles, type).values())
 
 
-def nearest_first(obstacles: Iterable[tuple[Node, Iterable[Obstacle]]]) -> list[Group]:
+def nearest_first(obstacles: Iterable[tuple[Sequence[Node], Iterable[Obstacle]]]) -> list[Group]:
     """The first group holds the nodes that the pod was meant for."""
-    keyed = ((node, tuple(sorted(dict.fromkeys(found), key=lambda each: each.distance))) for node, found in obstacles)
-    groups = [
-        Group(key, [node for node, _ in pairs]) for key, pairs in grouped(keyed, lambda pair: pair[1]).items() if key
-    ]
+    refused: dict[tuple[Obstacle, ...], list[Node]] = {}
+    for nodes, found in obstacles:
+        refused.setdefault(tuple(sorted(dict.fromkeys(found), key=lambda each: each.distance)), []).extend(nodes)
+    groups = [Group(key, nodes) for key, nodes in refused.items() if key]
     return sorted(groups, key=lambda group: (group.distance, len(group.obstacles), -len(group.nodes)))
 
 
