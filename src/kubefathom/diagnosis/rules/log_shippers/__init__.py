@@ -1,0 +1,1 @@
+"""Log shippers, which fail while Ready."""

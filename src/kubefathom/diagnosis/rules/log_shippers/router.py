@@ -1,0 +1,318 @@
+"""Why the Fargate log router ships nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kubefathom.cluster.model import ConfigMap, Document, Namespace, Pod, Workload
+from kubefathom.cluster.owners import pods_of
+from kubefathom.cluster.times import parse_time
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import create, manual, nested, patch
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms.credentials import masked
+from kubefathom.platforms.distribution import distribution_of
+from kubefathom.platforms.fargate import is_fargate_pod
+from kubefathom.platforms.log_router.files import is_loose
+from kubefathom.platforms.log_router.rights import CLOUDWATCH_ACTIONS
+from kubefathom.platforms.log_router.validator import (
+    CONFIG_MAP,
+    LABEL,
+    LABEL_VALUE,
+    NAMESPACE,
+    Problem,
+    config_map_document,
+    namespace_document,
+    problems_in,
+)
+from kubefathom.platforms.messages import shippers as messages
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step
+from kubefathom.wording import clipped, counted, listed, near_miss
+
+_ANNOTATION = "Logging"
+_HOME = ConfigMap.ref_to(NAMESPACE, CONFIG_MAP)
+_NOT_IAM = "The pod execution role: the router is off, so it never calls AWS."
+_MOST_RESTARTS = 5
+_LABELS = {LABEL: LABEL_VALUE}
+
+
+@dataclass(frozen=True)
+class Router:
+    inquiry: Inquiry
+    pods: dict[Workload | Pod, list[Pod]]
+    """The running Fargate pods in scope."""
+
+    @cached_property
+    def config(self) -> ConfigMap | None:
+        return self.inquiry.get(ConfigMap, NAMESPACE, CONFIG_MAP)
+
+    @cached_property
+    def namespace(self) -> Namespace | None:
+        return self.inquiry.get(Namespace, None, NAMESPACE)
+
+    @cached_property
+    def silent(self) -> dict[Workload | Pod, list[Pod]]:
+        """Those that Fargate started without its router."""
+        found = {owner: [pod for pod in pods if self.verdict(pod)] for owner, pods in self.pods.items()}
+        return {owner: pods for owner, pods in found.items() if pods}
+
+    @property
+    def is_asked_about(self) -> bool:
+        """A workload with other trouble was named for that trouble."""
+        return any(self.inquiry.focus.names(owner.ref) and not self.inquiry.symptoms_of(owner) for owner in self.silent)
+
+    @property
+    def works(self) -> bool:
+        return not self.silent and any(_ANNOTATION in pod.annotations for pods in self.pods.values() for pod in pods)
+
+    def verdict(self, pod: Pod) -> str:
+        """Why Fargate disabled logging, in its own words; empty if it did not."""
+        annotation = pod.annotations.get(_ANNOTATION, "")
+        if annotation.startswith("LoggingEnabled"):
+            return ""
+        return next((event.message for event in self.inquiry.cluster.events(pod, "LoggingDisabled")), annotation)
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [Evidence(pods[0].ref, quoted(self.verdict(pods[0]))) for pods in list(self.silent.values())[:2]]
+
+    @property
+    def restarts(self) -> list[Step]:
+        why = "Fargate reads the configuration only when it creates a pod."
+        owners = list(self.silent or self.pods)
+        rolled = [owner.ref for owner in owners if owner.kind in ("Deployment", "StatefulSet")][:_MOST_RESTARTS]
+        steps = [
+            manual("" if ref != rolled[0] else why, kubectl_on(ref, "rollout restart"), about=ref) for ref in rolled
+        ]
+        rest = "Create the other Fargate pods again too." if rolled else f"{why} Create the pods again."
+        return [*steps, manual(rest)] if len(owners) > len(rolled) else steps
+
+    @property
+    def namespace_steps(self) -> list[Step]:
+        if self.namespace is None:
+            return [create(namespace_document(), "Unless it exists, with this label.")]
+        if self.namespace.labels.get(LABEL) == LABEL_VALUE:
+            return []
+        return [patch(self.namespace, lambda document: nested(document, "metadata", "labels").update(_LABELS))]
+
+
+@survey()
+def router_ships_nothing(inquiry: Inquiry) -> Iterator[Cause]:
+    cluster, focus = inquiry.cluster, inquiry.focus
+    owners = sorted(focus.workloads, key=lambda owner: owner.namespace == "kube-system")
+    owned = ((owner, list(filter(_runs_on_fargate, pods_of(cluster, owner)))) for owner in owners)
+    router = Router(inquiry, {owner: pods for owner, pods in owned if pods})
+    # Under `check`, the ConfigMap or its Namespace may be all there is in scope.
+    own = [found for found in focus.all(ConfigMap) if _is_for_router(found)]
+    if not (router.pods or own or any(found.name == NAMESPACE for found in focus.all(Namespace))):
+        return
+    if router.config:
+        found = [log_router_config_invalid(router, router.config), log_router_namespace_unlabelled(router)]
+        causes = list(filter(None, found)) or [log_router_newer_than_pods(router, router.config)]
+    else:
+        causes = [log_router_config_misplaced(router) or log_router_not_configured(router)]
+    for cause in filter(None, causes):
+        sufferers = cause.affected or [owner.ref for owner in router.silent or router.pods]
+        has_other_trouble = focus.is_narrow and any(map(inquiry.symptoms_of, router.pods))
+        severity = max(cause.severity, Severity.WARNING, key=lambda each: each.rank) if has_other_trouble else None
+        yield replace(
+            cause,
+            affected=sufferers or [cause.subject],
+            symptom="Fargate ships no logs" if router.silent else "new Fargate pods would ship no logs",
+            severity=severity or cause.severity,
+        )
+
+
+def _runs_on_fargate(pod: Pod) -> bool:
+    return (_ANNOTATION in pod.annotations or bool(pod.spec.node_name)) and is_fargate_pod(pod) and pod.active
+
+
+def _is_for_router(config: ConfigMap) -> bool:
+    """Shippers' own ConfigMaps have outputs too, but come with an input."""
+    if config.name == CONFIG_MAP:
+        return config.namespace == NAMESPACE or any("[OUTPUT]" in text.upper() for text in config.data.values())
+    is_near = config.namespace == NAMESPACE or near_miss(config.name, [CONFIG_MAP], 0.85)
+    text = "".join(config.data.values()).upper() if is_near else ""
+    return "[OUTPUT]" in text and "[INPUT]" not in text and not is_loose(config)
+
+
+@rule("log-router-config-invalid")
+def log_router_config_invalid(router: Router, config: ConfigMap) -> Cause | None:
+    """The ConfigMap aws-logging breaks a rule of the Fargate log router.
+
+    Fargate takes only [FILTER], [OUTPUT] and [PARSER] sections, each under its own key, a short list of plugins, no
+    environment variables, and 5,300 characters. Pods start all the same, without logs.
+
+    Correct it, then create the pods again: running pods keep the configuration that they started with.
+    """
+    problems = problems_in(config.data) if config.knows("data") else []
+    if not problems:
+        return None
+    first = problems[0]
+    more = f" It has {counted(len(problems) - 1, 'more problem')}." if problems[1:] else ""
+    edit = manual(" ".join(dict.fromkeys(masked(each.remedy) for each in problems)), kubectl_on(config.ref, "edit"))
+    step = _renaming(config, first) if first.rename and not problems[1:] else edit
+    return Cause(
+        subject=config.ref,
+        summary=f"ConfigMap {CONFIG_MAP} in {NAMESPACE} is invalid, so the Fargate log router ships nothing from pods "
+        f"created with it: {masked(str(first))}.{more}",
+        evidence=[*(Evidence(config.ref, masked(str(problem))) for problem in problems), *router.evidence],
+        fixes=[Fix(masked(first.remedy), (step, *router.restarts), Risk.DISRUPTIVE if router.pods else Risk.SAFE)],
+        ruled_out=[_NOT_IAM] if router.silent else [],
+    )
+
+
+def _renaming(config: ConfigMap, problem: Problem) -> Step:
+    old, new = problem.rename or ("", "")
+    if masked(config.data[old]) != config.data[old]:
+        return manual(problem.remedy, kubectl_on(config.ref, "edit"))
+    return patch(config, lambda document: document["data"].update({new: document["data"].pop(old)}))
+
+
+@rule("log-router-namespace-unlabelled")
+def log_router_namespace_unlabelled(router: Router) -> Cause | None:
+    """The namespace aws-observability lacks the label that turns the Fargate log router on.
+
+    `kubectl create namespace` does not add `aws-observability: enabled`. Add it, then create the pods again.
+    """
+    namespace = router.namespace
+    if namespace is None or not namespace.knows("metadata.labels") or not router.namespace_steps:
+        return None
+    if router.works and not namespace.is_manifest:
+        return None
+    written = namespace.labels.get(LABEL)
+    has = f"has the label {LABEL}={clipped(written, 30)} instead of" if written is not None else "lacks the label"
+    return Cause(
+        subject=namespace.ref,
+        summary=f"Namespace {NAMESPACE} {has} {LABEL}={LABEL_VALUE}, so Fargate ignores the ConfigMap {CONFIG_MAP} in "
+        "it and starts pods without its log router.",
+        evidence=[Evidence(namespace.ref, f"has the labels {listed(namespace.labels) or 'none'}"), *router.evidence],
+        fixes=[
+            Fix(
+                f"Label the namespace {LABEL}={LABEL_VALUE}, then restart the pods.",
+                (*router.namespace_steps, *router.restarts),
+            )
+        ],
+        ruled_out=[_NOT_IAM],
+    )
+
+
+@rule("log-router-newer-than-pods")
+def log_router_newer_than_pods(router: Router, config: ConfigMap) -> Cause | None:
+    """Fargate pods started before logging was set up, and still run without it.
+
+    Fargate reads the ConfigMap aws-logging once, when it creates a pod, and notes the outcome in the pod's
+    `Logging` annotation. Create the pods again.
+    """
+    made = parse_time(config.metadata.creation_timestamp)
+    if not router.silent or config.is_manifest:
+        return None
+    pods = [pod for owned in router.silent.values() for pod in owned]
+    older = [pod for pod in pods if made and (born := parse_time(pod.metadata.creation_timestamp)) and born <= made]
+    refusal = messages.ROUTER_REFUSED.first(map(router.verdict, pods))
+    when = f"was created at {config.metadata.creation_timestamp}, after" if older else "has been corrected since"
+    then = f" Fargate said then: {quoted(refusal['why'], 100)}" if refusal and refusal["why"] else ""
+    only_system = all(owner.namespace == "kube-system" for owner in router.silent)
+    quiet = Severity.INFO if only_system else Severity.WARNING
+    return Cause(
+        subject=config.ref,
+        summary=f"ConfigMap {CONFIG_MAP} {when} {counted(len(older or pods), 'pod')} of "
+        f"{listed((owner.ref for owner in router.silent), 2)} started. Fargate reads it only when it creates a pod, "
+        f"so they still run with logging disabled.{then}",
+        evidence=router.evidence,
+        fixes=[Fix("Restart the pods, so that new ones get the log router.", tuple(router.restarts), Risk.DISRUPTIVE)],
+        severity=Severity.ERROR if router.is_asked_about else quiet,
+        confidence=Confidence.CONFIRMED if older else Confidence.LIKELY,
+        ruled_out=["Editing the ConfigMap: no change reaches a running pod."],
+    )
+
+
+@rule("log-router-config-misplaced")
+def log_router_config_misplaced(router: Router) -> Cause | None:
+    """The log router's ConfigMap has the wrong name or is in the wrong namespace.
+
+    Fargate reads only `aws-logging` in `aws-observability`, for the pods of every namespace. Move it there, then
+    create the pods again.
+    """
+    inquiry = router.inquiry
+    if router.silent and (router.is_asked_about or router.namespace):
+        inquiry.sees(ConfigMap)
+    elif router.silent and inquiry.focus.namespace:
+        inquiry.sees(ConfigMap, inquiry.focus.namespace)
+    stray = next((found for found in inquiry.cluster.all(ConfigMap) if _is_for_router(found)), None)
+    if stray is None or is_loose(stray) or (router.works and not stray.is_manifest):
+        return None
+    is_safe_to_print = all(masked(text) == text for text in stray.data.values())
+    export = kubectl(stray.namespace, "get", stray.ref, "-o", "yaml")
+    copy = (
+        create(config_map_document(stray.data))
+        if is_safe_to_print and stray.data
+        else manual(f"Apply it again as {CONFIG_MAP} in {NAMESPACE}.", export)
+    )
+    problems = problems_in(stray.data) if stray.knows("data") else []
+    flaws = [manual(masked(f"It is also invalid: {each}. {each.remedy}")) for each in problems]
+    steps = (*router.namespace_steps, copy, *flaws, *router.restarts)
+    return Cause(
+        subject=stray.ref,
+        summary=f"The logging configuration is ConfigMap {stray.name} in namespace {stray.namespace}, but Fargate "
+        f"reads only {CONFIG_MAP} in namespace {NAMESPACE}. It finds none, so it starts pods without its log router.",
+        evidence=[*router.evidence, Evidence(stray.ref, f"has the keys {listed(stray.keys)}")],
+        fixes=[Fix(f"Create it as {CONFIG_MAP} in {NAMESPACE}, then restart the pods.", steps)],
+        ruled_out=[_NOT_IAM],
+    )
+
+
+@rule("log-router-not-configured")
+def log_router_not_configured(router: Router) -> Cause | None:
+    """Fargate keeps no pod's log, because the ConfigMap aws-logging does not exist.
+
+    No DaemonSet runs on Fargate, so its log router is what ships stdout. It is off until `aws-logging` exists in the
+    namespace `aws-observability`. `kubefathom logging --to fargate` writes both from a Fluentd configuration.
+    """
+    if not router.silent:
+        return None
+    verdicts = [router.verdict(pods[0]) for pods in router.silent.values()]
+    if (refusal := messages.ROUTER_REFUSED.first(verdicts)) and not router.inquiry.cluster.lists(ConfigMap, NAMESPACE):
+        return Cause(
+            subject=_HOME,
+            summary=f"Fargate started the pods without its log router, because ConfigMap {CONFIG_MAP} in {NAMESPACE} "
+            f"is invalid: {quoted(refusal['why'])}",
+            evidence=router.evidence,
+            fixes=[Fix("Correct the ConfigMap, then restart the pods.", tuple(router.restarts), Risk.DISRUPTIVE)],
+            code="log-router-config-invalid",
+        )
+    is_absent = router.inquiry.lacks(Namespace, None, NAMESPACE)
+    absent = (
+        f"namespace {NAMESPACE}, with its ConfigMap {CONFIG_MAP},"
+        if is_absent
+        else f"ConfigMap {CONFIG_MAP} in {NAMESPACE}"
+    )
+    grant = manual(f"Allow the Fargate pod execution role {listed(CLOUDWATCH_ACTIONS, 4)}.")
+    steps = (*router.namespace_steps, _starter(router), grant, *router.restarts)
+    return Cause(
+        subject=_HOME,
+        summary=f"The Fargate log router is off: the {absent} does not exist. The logs of "
+        f"{listed((owner.ref for owner in router.silent), 2)} are shipped nowhere, and go with their pods.",
+        evidence=router.evidence,
+        fixes=[Fix(f"Create ConfigMap {CONFIG_MAP} in {NAMESPACE}, then restart the pods.", steps)],
+        severity=Severity.WARNING if router.is_asked_about or router.namespace else Severity.INFO,
+    )
+
+
+def _starter(router: Router) -> Step:
+    distribution = distribution_of(router.inquiry.cluster)
+    settings = (
+        "Name cloudwatch_logs",
+        "Match kube.*",
+        f"region {distribution.region or 'REGION'}",
+        f"log_group_name /eks/{distribution.cluster_name or 'fargate'}/containers",
+        "log_stream_prefix pod-",
+        "auto_create_group true",
+    )
+    document: Document = config_map_document({"output.conf": "\n    ".join(("[OUTPUT]", *settings)) + "\n"})
+    if distribution.region:
+        return create(document, "This one writes to CloudWatch.")
+    return manual("Apply this, with your region.", body=document)
