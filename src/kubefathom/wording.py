@@ -1,8 +1,11 @@
 """Small helpers for sentences that people read."""
 
+import bisect
 import difflib
 from collections.abc import Iterable
 from datetime import timedelta
+
+_NEIGHBOURS = 25
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -41,8 +44,22 @@ def duration(span: timedelta) -> str:
 def near_miss(word: str, candidates: Iterable[str], cutoff: float = 0.75) -> str | None:
     """The candidate that `word` was probably meant to be, ignoring case and separators; never `word` itself."""
     by_shape = {_shape(candidate): candidate for candidate in sorted(candidates, reverse=True) if candidate != word}
-    closest = difflib.get_close_matches(_shape(word), by_shape, n=1, cutoff=cutoff)
+    shape = _shape(word)
+    closest = difflib.get_close_matches(shape, _shortlist(shape, list(by_shape)), n=1, cutoff=cutoff)
     return by_shape[closest[0]] if closest else None
+
+
+def _shortlist(word: str, candidates: list[str]) -> Iterable[str]:
+    """Of very many, those that begin or end most like the word: comparing two words is slow."""
+    if len(candidates) <= 10 * _NEIGHBOURS:
+        return candidates
+
+    def around(word: str, ordered: list[str]) -> list[str]:
+        position = bisect.bisect(ordered, word)
+        return ordered[max(0, position - _NEIGHBOURS) : position + _NEIGHBOURS]
+
+    backwards = around(word[::-1], sorted(candidate[::-1] for candidate in candidates))
+    return dict.fromkeys([*around(word, sorted(candidates)), *(candidate[::-1] for candidate in backwards)])
 
 
 def _shape(word: str) -> str:

@@ -1,5 +1,8 @@
 """The entry point: finds the command, and turns every failure into one line and exit code 2."""
 
+import atexit
+import contextlib
+import gc
 import importlib
 import os
 import signal
@@ -21,6 +24,7 @@ COMMANDS = (
     "explain", "demo", "serve", "mcp", "completion",
 )  # fmt: skip
 COULD_NOT_RUN = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _INTERRUPTED = 130
 _CLOSED_PIPE = 141
 
@@ -129,4 +133,18 @@ def main() -> None:
     as_plugin = Path(sys.argv[0]).name.startswith("kubectl-")
     # As process 1 of a container, it would otherwise ignore the signal. This way `finally` blocks run.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    root(prog_name="kubectl fathom" if as_plugin else "kubefathom")
+    # Start-up and reading make millions of objects that all stay, so looking for cycles among them is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        root(prog_name="kubectl fathom" if as_plugin else "kubefathom")
+    except SystemExit as ending:
+        _leave_at_once(ending.code)
+
+
+def _leave_at_once(status: object) -> None:
+    """Without freeing a large cluster object by object, or waiting for requests that nobody wants any more."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    atexit._run_exitfuncs()
+    os._exit(status if isinstance(status, int) else 0)

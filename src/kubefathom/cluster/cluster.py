@@ -1,6 +1,7 @@
 """The Cluster: every object that was read, indexed, with a record of what was not."""
 
 import copy
+import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,8 +32,8 @@ class Cluster:
         self._captured_at = reading.captured_at
         self._tables: dict[type[Object], _Table] = {}
         self._derived: dict[object, Any] = {}
-        for found in reading.objects:
-            self._tables.setdefault(type(found), {})[_key(found)] = found
+        for kind, objects in grouped(reading.objects, type).items():
+            self._tables[kind] = dict(zip(map(_key, objects), objects, strict=True))
 
     def __iter__(self) -> Iterator[Object]:
         for table in self._tables.values():
@@ -64,7 +65,8 @@ class Cluster:
         return self.derived(_others_by_kind).get(kind, [])
 
     def node(self, name: str) -> Node | None:
-        return self.get(Node, None, name)
+        found = self._tables.get(Node, {}).get(("", name))
+        return found if type(found) is Node else None
 
     def lists(self, kind: type[Object], namespace: str | None = None) -> bool:
         """Whether every object of this kind was read, in one namespace or everywhere."""
@@ -85,10 +87,11 @@ class Cluster:
         if (namespace, "pods by label") not in self._derived:
             self._derived[namespace, "pods by label"] = _by_label(self.all(Pod, namespace))
         index: dict[tuple[str, str], Sequence[Pod]] = self._derived[namespace, "pods by label"]
-        shortlists = (index.get(label, ()) for label in selector.match_labels.items())
-        return [
-            pod for pod in min(shortlists, key=len, default=self.all(Pod, namespace)) if selects(selector, pod.labels)
-        ]
+        shortlists = [index.get(label, ()) for label in selector.match_labels.items()]
+        shortest = min(shortlists, key=len, default=self.all(Pod, namespace))
+        if len(shortlists) == 1 and not selector.match_expressions:
+            return list(shortest)
+        return [pod for pod in shortest if selects(selector, pod.metadata.labels)]
 
     def events(self, about: Object, *reasons: str) -> list[Event]:
         """Events about this very object, not an earlier namesake, newest first; all, or those with these reasons."""
@@ -125,7 +128,8 @@ class Cluster:
         """The result of a module-level function of the cluster, computed once. This is how to add an index."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)
-        return cast("T", self._derived[compute])
+        result: T = self._derived[compute]
+        return result
 
     def overlaid(self, put: Iterable[Object] = (), remove: Iterable[Object] = ()) -> "Cluster":
         """A what-if copy. It costs as much as the changed kinds have objects; derived indexes are built anew."""
@@ -198,14 +202,15 @@ def _timestamps(cluster: Cluster) -> set[Timestamp]:
     for node in cluster.all(Node):
         for condition in node.status.conditions:
             stamps.update((condition.last_transition_time, condition.last_heartbeat_time))
-    for pod in cluster.all(Pod):
-        stamps.update([condition.last_transition_time for condition in pod.status.conditions])
-        for status in pod.status.all_statuses:
-            if status.restart_count or not status.ready:
-                for state in filter(None, (status.state.running, status.last_exit)):
-                    stamps.update((state.started_at, state.finished_at))
+    pods = cluster.all(Pod)
+    stamps.update([condition.last_transition_time for pod in pods for condition in pod.status.conditions])
+    for status in [each for pod in pods for each in pod.status.all_statuses if each.restart_count or not each.ready]:
+        for state in filter(None, (status.state.running, status.last_exit)):
+            stamps.update((state.started_at, state.finished_at))
     stamps.update(lease.spec.renew_time for lease in cluster.all(Lease))
-    return stamps
+    # Those in UTC sort as text, so only the last few need parsing.
+    in_utc = {stamp for stamp in stamps if stamp and stamp.endswith("Z") and stamp[0].isdecimal()}
+    return stamps - in_utc | set(heapq.nlargest(16, in_utc))
 
 
 def _version(cluster: Cluster) -> tuple[int, int] | None:

@@ -37,7 +37,7 @@ class _Ownership:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._inferred: dict[tuple[type[Workload], str, str], Workload] = {}
-        self._tops: dict[tuple[str, str, str], Workload | None] = {}
+        self._tops: dict[tuple[str, tuple[OwnerReference, ...]], Workload | None] = {}
         self.pods = grouped(cluster.all(Pod), self.top)
         controllers = [workload for kind in WORKLOAD_KINDS for workload in cluster.all(kind)]
         self.children = grouped(controllers, self.top)
@@ -46,13 +46,12 @@ class _Ownership:
         )
 
     def top(self, owned: Pod | Workload) -> Workload | Pod:
-        owner = owned.controller
-        if owner is None:
-            return owned
-        key = (owned.metadata.namespace, owner.kind, owner.name)
+        metadata = owned.metadata
+        key = (metadata.namespace, metadata.owner_references)
         if key not in self._tops:
             self._tops[key] = None  # ends a cycle of owner references
-            self._tops[key] = self._resolve(owned, owner)
+            if owner := owned.controller:
+                self._tops[key] = self._resolve(owned, owner)
         return self._tops[key] or owned
 
     def _resolve(self, owned: Pod | Workload, owner: OwnerReference) -> Workload | None:

@@ -9,6 +9,8 @@ from kubefathom.cluster.model.container import Container, ContainerStatus, Resou
 from kubefathom.cluster.model.scheduling import Affinity, SpreadConstraint, Toleration
 from kubefathom.cluster.model.volumes import Volume
 
+_FINISHED = ("Succeeded", "Failed")
+
 
 class ReadinessGate(Part, frozen=True):
     condition_type: str = ""
@@ -92,16 +94,19 @@ class Pod(Object, frozen=True):
     @property
     def finished(self) -> bool:
         """Succeeded or Failed: it holds nothing on its node any more."""
-        return self.status.phase in ("Succeeded", "Failed")
+        return self.status.phase in _FINISHED
 
     @property
     def active(self) -> bool:
         """It counts as a replica: neither finished nor being deleted."""
-        return not self.finished and self.metadata.deletion_timestamp is None
+        return self.status.phase not in _FINISHED and self.metadata.deletion_timestamp is None
 
     @property
     def ready(self) -> bool:
-        return self.status.holds("Ready")
+        for condition in self.status.conditions:
+            if condition.type == "Ready":
+                return condition.status == "True"
+        return False
 
     @property
     def is_static(self) -> bool:
