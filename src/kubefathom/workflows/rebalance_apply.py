@@ -52,6 +52,7 @@ class _Run:
         self._source, self._options, self._wait = source, options, wait
         self._planner = Planner(options)
         self._attempts: Counter[Ref] = Counter()
+        self._put_off: dict[Ref, str] = {}
         self.moves: list[Move] = []
         self.problems: list[str] = []
         self._first = self._plan_afresh()
@@ -65,7 +66,7 @@ class _Run:
             gap_before=gap_of(before),
             gap_after=gap_of(now),
             applied=True,
-            problems=tuple(self.problems),
+            problems=(*self.problems, *self._put_off.values()),
         )
 
     def carry_out(self, lease: Hold) -> None:
@@ -101,14 +102,17 @@ class _Run:
         pod, family = step.pod, family_of(self.plan.before.cluster, step.pod)
         self._source.observer.progress(f"moving {pod.name} off {pod.spec.node_name}")
         answer = self._ask(step)
+        self._put_off.pop(family.ref, None)
         if answer.outcome == "evicted":
             return True
         self._attempts[family.ref] += 1
+        why = answer.detail.rstrip(".") or "its pods keep changing"
+        problem = f"{pod.namespace}/{pod.name} could not be moved: {why}."
         if answer.outcome == "refused" or self._attempts[family.ref] >= _MOST_ATTEMPTS:
-            why = answer.detail.rstrip(".") or "its pods keep changing"
-            self._planner.given_up[family.ref] = f"the API server refused: {why}"
-            self.problems.append(f"{pod.namespace}/{pod.name} could not be moved: {why}.")
+            self._planner.history.given_up[family.ref] = f"the API server refused: {why}"
+            self.problems.append(problem)
         elif answer.outcome == "later":
+            self._put_off[family.ref] = problem
             self._source.observer.progress(f"waiting to evict {pod.name}: {answer.detail}")
             time.sleep(min(answer.retry_after or _RETRY_PAUSE, _LONGEST_RETRY_PAUSE, self._wait))
         return False
@@ -131,12 +135,14 @@ class _Run:
         self.moves.append(move_of(step))
         landing = follow_replacement(self._source, board.cluster, step, self._wait)
         if new := landing.replacement:
-            planner.given_up[new.ref] = "this run has moved it once already"
+            planner.history.hops[new.ref] = planner.history.hops[pod.ref] + 1
         if new and (node := new.spec.node_name):
             self.moves[-1] = move_of(step, node)
             slot = board.table.slots.get(node)
             if slot is not None and not step.welcome[slot]:
-                planner.given_up[family_of(board.cluster, pod).ref] = "one of its pods did not land as predicted"
+                planner.history.given_up[family_of(board.cluster, pod).ref] = (
+                    "one of its pods did not land as predicted"
+                )
                 self.problems.append(
                     f"{pod.namespace}/{pod.name} landed on {node}, which is no improvement. If the scheduler "
                     "has a profile of its own, see --scoring."

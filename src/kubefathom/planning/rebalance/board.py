@@ -5,10 +5,12 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import HOSTNAME_LABEL, OS_LABEL, Node, Pod
+from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL
 from kubefathom.cluster.requests import pod_requests
 from kubefathom.placement.columns import Mask, NodeTable, Numbers
 from kubefathom.placement.engine import Scoring, Verdict, placement_of
@@ -41,6 +43,11 @@ class Board:
         for number, slots in enumerate(self.pools):
             self.pool_of[slots] = number
         self.moved: dict[Pod, int] = {}
+        self.start = self
+        """The board before any move. Only its forks are moved on."""
+        self.version = 0
+        """How many moves have been made."""
+        self._successors: dict[Pod, tuple[Pod, ...]] = {}
         self._lasting: dict[Hashable, Any] = {}
         self._current: dict[Hashable, Any] = {}
         for pod in cluster.all(Pod):
@@ -50,6 +57,7 @@ class Board:
     def fork(self) -> "Board":
         fork = copy.copy(self)
         fork._placement, fork.used, fork.moved = self._placement.fork(), self.used.copy(), dict(self.moved)
+        fork._successors = dict(self._successors)
         return fork
 
     def always(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -68,8 +76,13 @@ class Board:
         return self.moved[pod] if pod in self.moved else self.table.slots.get(pod.spec.node_name, NOWHERE)
 
     def residents(self, slot: int) -> list[Pod]:
-        """The active pods that were there at first, and still are."""
-        return [pod for pod in self.cluster.pods_on(self.table.names[slot]) if pod.active and pod not in self.moved]
+        """The active pods on the node."""
+        stayed = (pod for pod in self.cluster.pods_on(self.table.names[slot]) if pod.active and pod not in self.moved)
+        return [*stayed, *(pod for pod, home in self.moved.items() if home == slot)]
+
+    def hops(self, pod: Pod) -> int:
+        """How often it has been replaced."""
+        return len(self._successors.get(pod, ()))
 
     def demand(self, pod: Pod) -> Shares:
         def compute() -> Shares:
@@ -81,7 +94,8 @@ class Board:
     @property
     def per_unit(self) -> Shares:
         """What one unit of each resource is of each node, in percent."""
-        return self.always("per unit", lambda: (self.capacity > 0) * 100 / np.maximum(self.capacity, 1))
+        per_unit: Shares = self.always("per unit", lambda: (self.capacity > 0) * 100 / np.maximum(self.capacity, 1))
+        return per_unit
 
     @property
     def shares(self) -> Shares:
@@ -110,32 +124,45 @@ class Board:
 
     def judge(self, pod: Pod, way: Way, *, overlapping: bool) -> Verdict:
         """The scheduler's answer for the replacement, while the old pod is still there or after it has gone."""
-        assert way.replacement is not None
         placement = self._placement.fork()
         if not overlapping:
-            placement.remove_pod(pod)
+            placement.remove_pod(self._present(pod))
         elif way.method == "evict":
-            placement.mark_terminating(pod)
-        return placement.judge(way.replacement)
+            placement.mark_terminating(self._present(pod))
+        return placement.judge(self._next(pod, way))
 
     def move(self, pod: Pod, way: Way, slot: int) -> None:
-        self._placement.remove_pod(pod)
-        if way.replacement and slot != NOWHERE:
-            self._placement.add_pod(way.replacement, self.table.names[slot])
+        self._placement.remove_pod(self._present(pod))
+        if slot != NOWHERE:
+            successor = self._placement.add_pod(self._next(pod, way), self.table.names[slot])
+            self._successors[pod] = (*self._successors.get(pod, ()), successor)
         self._relocate(pod, slot)
 
-    def without(self, pod: Pod) -> "Board":
-        """The loads and homes had the pod not moved. It is no good for judging."""
+    def supposing(self, pod: Pod, node_name: str) -> "Board":
+        """The loads and homes if the pod were on that node. It is no good for judging."""
         fork = self.fork()
-        fork._relocate(pod, self.table.slots.get(pod.spec.node_name, NOWHERE))
-        del fork.moved[pod]
+        fork._relocate(pod, self.table.slots[node_name])
         return fork
+
+    def _present(self, pod: Pod) -> Pod:
+        return self._successors.get(pod, (pod,))[-1]
+
+    def _next(self, pod: Pod, way: Way) -> Pod:
+        """A second replacement differs from the first as that did from the pod."""
+        assert way.replacement is not None
+        metadata, hops = way.replacement.metadata, self.hops(pod)
+        if not hops or metadata.name == pod.name:
+            return way.replacement
+        revision = {TEMPLATE_HASH_LABEL: f"restart-{hops}"} if way.method == "restart" else {}
+        metadata = replace(metadata, name=f"{metadata.name}-{hops}", labels=metadata.labels | revision)
+        return replace(way.replacement, metadata=metadata)
 
     def _relocate(self, pod: Pod, slot: int) -> None:
         for where, sign in ((self.home(pod), -1), (slot, 1)):
             if where != NOWHERE and not pod.finished:
                 self.used[:, where] += sign * self.demand(pod)
         self.moved[pod], self._current = slot, {}
+        self.version += 1
 
 
 def _is_open(node: Node) -> bool:

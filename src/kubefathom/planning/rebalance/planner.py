@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Pod, Ref
+from kubefathom.cluster.model import Pod
 from kubefathom.placement.profile import NODES_BEFORE_SAMPLING
 from kubefathom.planning.rebalance.board import PODS, Board
 from kubefathom.planning.rebalance.goals.choice import goals_for
@@ -13,12 +13,12 @@ from kubefathom.planning.rebalance.goals.goal import Goal
 from kubefathom.planning.rebalance.goals.utilization import ByThresholds
 from kubefathom.planning.rebalance.mobility import Hold
 from kubefathom.planning.rebalance.options import Options
-from kubefathom.planning.rebalance.referee import Referee, Step
+from kubefathom.planning.rebalance.referee import History, Referee, Step
 from kubefathom.planning.rebalance.search import Cost, Search, pruned
 from kubefathom.results.rebalance import Load, Move, NodeChange, Rebalance, Stay
 
 _MOST_VARIANTS = 12
-_JUDGEMENTS_FOR_VARIANTS = 1200
+_JUDGEMENTS_FOR_VARIANTS = 800
 _MOST_PODS_FOR_VARIANTS = 1000
 
 
@@ -48,9 +48,7 @@ class Planner:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.made: list[Step] = []
-        self.given_up: dict[Ref, str] = {}
-        """Pods and workloads that this run leaves alone from now on, with the reason."""
+        self.history = History()
         self._goals = goals_for(options)
         self._intended: list[Step] = []
 
@@ -62,18 +60,18 @@ class Planner:
             goal.underused(board)
         for each in self._goals:
             each.protections.threshold(cluster)
-        referee = Referee(self.options, self._goals, self.given_up)
-        best = self._best(Search(board, self.options, self._goals, referee, self.made), referee)
+        referee = Referee(self.options, self._goals, self.history)
+        best = self._best(Search(board, self.options, self._goals, referee, self.history.made), referee)
         return Plan(board, best.board, best.steps, best.stays, best.capped, self._caveats(best))
 
     def record(self, plan: Plan) -> None:
         """The plan's first move has been made."""
-        self.made.append(plan.steps[0])
+        self.history.made.append(plan.steps[0])
         self._intended = plan.steps[1:]
 
     def waits_for_a_controller(self, plan: Plan) -> bool:
         """Whether the move that was to come next is held up by something that may be over in a moment."""
-        board, referee = plan.before, Referee(self.options, self._goals, self.given_up)
+        board, referee = plan.before, Referee(self.options, self._goals, self.history)
         ways = (referee.way(board, goal, pod) for goal, pod in self._intended_in(board.cluster)[:1])
         return any(isinstance(way, Hold) and way.passing for way in ways)
 
@@ -84,11 +82,12 @@ class Planner:
     def _best(self, start: Search, referee: Referee) -> Search:
         """The order of moves decides where the scheduler sends each, so in a small cluster several are tried."""
         cluster, first = start.board.cluster, start.fork()
-        first.replay(again := self._intended_in(cluster))
+        intended = self._intended_in(cluster)
+        on_course = first.replay(intended) and bool(self.history.made)
         best = pruned(start, first.run())
-        if not best.steps or len(cluster.all(Pod)) > _MOST_PODS_FOR_VARIANTS:
+        if on_course or not best.steps or len(cluster.all(Pod)) > _MOST_PODS_FOR_VARIANTS:
             return best
-        for variant in range(0 if again else 1, _MOST_VARIANTS):
+        for variant in range(0 if intended else 1, _MOST_VARIANTS):
             flawless = not any(best.shortfalls) and not any(map(Cost.of, best.steps))
             if referee.judgements > _JUDGEMENTS_FOR_VARIANTS or (variant > 1 and flawless):
                 break
@@ -107,16 +106,13 @@ class Planner:
         return tuple(caveats)
 
 
-def _demerits(search: Search) -> tuple[object, ...]:
-    costs = list(map(Cost.of, search.steps))
-    return search.shortfalls, costs.count(Cost.DOWNTIME), costs.count(Cost.FRAGILE), len(costs)
+def _demerits(search: Search) -> float:
+    return sum(search.shortfalls) + sum(2 ** Cost.of(step) for step in search.steps)
 
 
 def move_of(step: Step, landed_on: str | None = None) -> Move:
     pod, way = step.pod, step.way
-    return Move(
-        pod.ref, pod.spec.node_name, tuple(sorted(step.to)), step.goal.name, landed_on, way.method, way.downtime
-    )
+    return Move(pod.ref, step.source, tuple(sorted(step.to)), step.goal.name, landed_on, way.method, way.downtime)
 
 
 def node_changes(before: Board, after: Board) -> tuple[NodeChange, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from enum import IntEnum
 
 from kubefathom.cluster.model import Pod
-from kubefathom.planning.rebalance.board import Board
+from kubefathom.planning.rebalance.board import NOWHERE, Board
 from kubefathom.planning.rebalance.goals.goal import Goal
 from kubefathom.planning.rebalance.mobility import Hold
 from kubefathom.planning.rebalance.options import Options
@@ -23,11 +23,12 @@ class Cost(IntEnum):
 
     NONE = 0
     FRAGILE = 1
-    DOWNTIME = 2
+    AGAIN = 2
+    DOWNTIME = 3
 
     @classmethod
     def of(cls, step: Step) -> "Cost":
-        return cls.DOWNTIME if step.way.downtime else cls.FRAGILE if step.fragile else cls.NONE
+        return cls(max(cls.FRAGILE * step.fragile, cls.AGAIN * step.again, cls.DOWNTIME * bool(step.way.downtime)))
 
 
 class Search:
@@ -35,7 +36,7 @@ class Search:
         self, board: Board, options: Options, goals: Sequence[Goal], referee: Referee, made: Iterable[Step]
     ) -> None:
         """`made` are the moves that this run has carried out already: they count against its limits."""
-        self.board = board
+        self.board = board.fork()
         self.steps: list[Step] = []
         self.stays: dict[Pod, Hold] = {}
         self.out_of_scope: set[Pod] = set()
@@ -83,11 +84,11 @@ class Search:
         for goal in self._goals:
             for pod in goal.candidates(self.board, variant):
                 outcome = self._consider(goal, pod)
-                if isinstance(outcome, Hold):
+                if isinstance(outcome, Hold) and pod not in self.board.moved:
                     self.stays.setdefault(pod, outcome)
-                elif outcome and Cost.of(outcome) > affordable:
+                elif isinstance(outcome, Step) and Cost.of(outcome) > affordable:
                     postponed.add(Cost.of(outcome))
-                elif outcome and not self._is_full():
+                elif isinstance(outcome, Step) and not self._is_full():
                     self._take(outcome)
                 if self._effort > _BASE_EFFORT + _EFFORT_PER_MOVE * self._options.max_moves:
                     self.capped = "The search stopped at its limit of work. Narrow it with -n, or raise --max-moves."
@@ -98,7 +99,7 @@ class Search:
     def _consider(self, goal: Goal, pod: Pod) -> Step | Hold | None:
         """None for a pod that does not tempt."""
         per_node = pod.is_static or (pod.is_daemon and not goal.clears)
-        if per_node or pod in self.board.moved or not goal.covers(pod):
+        if per_node or self.board.home(pod) == NOWHERE or not goal.covers(pod):
             return None
         if self._options.namespace not in (None, pod.namespace):
             if not self.out_of_scope and goal.better(self.board, pod).any():
@@ -106,7 +107,7 @@ class Search:
             return None
         self._effort += 1
         if not (better := goal.better(self.board, pod)).any():
-            return None
+            return Hold(goal.dead_end) if goal.dead_end else None
         judgements = self._referee.judgements
         outcome = self._over_limit(goal, pod) or self._referee.decide(self.board, goal, pod, better)
         self._effort += _EFFORT_PER_JUDGEMENT * (self._referee.judgements - judgements)
@@ -114,10 +115,11 @@ class Search:
 
     def _over_limit(self, goal: Goal, pod: Pod) -> Hold | None:
         if policy := self._options.policy:
+            node = self.board.table.names[self.board.home(pod)]
             for name, most, key in (
-                ("maxNoOfPodsToEvictPerNode", policy.most_per_node, ("node", pod.spec.node_name)),
+                ("maxNoOfPodsToEvictPerNode", policy.most_per_node, ("node", node)),
                 ("maxNoOfPodsToEvictPerNamespace", policy.most_per_namespace, ("namespace", pod.namespace)),
-                ("evictionLimits.node", goal.most_per_node, (goal, pod.spec.node_name)),
+                ("evictionLimits.node", goal.most_per_node, (goal, node)),
             ):
                 if most is not None and self._counts[key] >= most:
                     return Hold(f"the policy's {name} of {most} is reached")
@@ -138,24 +140,27 @@ class Search:
         self._count(step)
 
     def _count(self, step: Step) -> None:
-        node = step.pod.spec.node_name
+        node = step.source
         self._counts.update(["all", ("node", node), ("namespace", step.pod.namespace), (step.goal, node)])
 
 
 def pruned(start: Search, done: Search) -> Search:
     """Drops each move without which the others still land well, and leave as good a cluster and nothing to do."""
-    allowance = _MOST_REPLAYED_MOVES
-    for suspect in [] if done.capped else done.steps[::-1]:
-        rest = [(step.goal, step.pod) for step in done.steps if step.pod is not suspect.pod]
-        if len(rest) > allowance:
-            break
-        if (
-            not suspect.to
-            or suspect.goal.better(done.board.without(suspect.pod), suspect.pod)[done.board.home(suspect.pod)]
-        ):
+    allowance, index = 0 if done.capped else _MOST_REPLAYED_MOVES, len(done.steps)
+    while (index := index - 1) >= 0 and len(done.steps) <= allowance:
+        if _is_still_wanted(done.board, done.steps[index]):
             continue
+        rest = [(step.goal, step.pod) for number, step in enumerate(done.steps) if number != index]
         allowance -= len(rest)
         trial = start.fork()
         if trial.replay(rest) and trial.shortfalls <= done.shortfalls and len(trial.run().steps) == len(rest):
-            done = trial
+            done, index = trial, len(rest)
     return done
+
+
+def _is_still_wanted(final: Board, step: Step) -> bool:
+    """Whether its goal would ask for the move even after all the others. This is far cheaper than a replay."""
+    if not step.to:
+        return True
+    undone = final.supposing(step.pod, step.source)
+    return final.hops(step.pod) == 1 and bool(step.goal.better(undone, step.pod)[final.home(step.pod)])

@@ -11,6 +11,7 @@ from kubefathom.wording import capitalised, counted, listed
 
 T = TypeVar("T")
 _MOST_MOVES, _MOST_NODES, _MOST_REASONS = 30, 12, 8
+_WIDEST_DESTINATION = 30
 _TINY_REQUESTS = 10
 _NAMES = {"cpu": "CPU", "memory": "memory"}
 
@@ -79,7 +80,7 @@ def _moves(page: Page, result: Rebalance) -> None:
         return
     shown = _first(page, result.moves, _MOST_MOVES)
     header = ["POD", "FROM", "LANDED ON" if result.applied else "TO", "WHY"]
-    rows = [[_name(move.pod), move.source, _destination(move, result.applied), _why(move)] for move in shown]
+    rows = [[_name(move.pod), move.source, _destination(page, move, result.applied), _why(move)] for move in shown]
     page.blank()
     page.table([header, *rows], header=True)
     _more(page, len(result.moves) - len(shown), "move")
@@ -90,11 +91,12 @@ def _moves(page: Page, result: Rebalance) -> None:
         page.field("" if number else "Downtime", downtime, "warning")
 
 
-def _destination(move: Move, applied: bool) -> str:
+def _destination(page: Page, move: Move, applied: bool) -> str:
     if move.method == "remove":
         return "(not replaced)"
     if not applied:
-        return listed(move.to, 2, "or")
+        brief = not page.style.verbose and sum(map(len, move.to)) > _WIDEST_DESTINATION
+        return listed(move.to, 1 if brief else len(move.to), "or")
     if move.landed_on is None:
         return "(no node)"
     return move.landed_on if move.landed_on in move.to else f"{move.landed_on} (not predicted)"

@@ -23,6 +23,8 @@ class Goal:
     most_per_node: int | None = None
     no_better = "is no improvement"
     """Said of a node that `better` leaves out."""
+    dead_end: str | None = None
+    """Why a candidate stays when no node is better, for a goal whose candidates all ought to move."""
 
     def __init__(self, protections: Protections) -> None:
         self.protections = protections
@@ -43,7 +45,7 @@ class Goal:
         return None
 
     def shortfall(self, board: Board) -> float:
-        """How far the board is from the goal, for choosing between plans."""
+        """How far the board is from the goal, in what one move is worth: one point of a node's allocatable."""
         return 0.0
 
 
@@ -55,14 +57,14 @@ def node_by_node(
     while len(spent):
         urgencies = np.where(spent, 0, board.for_now(urgency, urgency))
         if variant > 1:
-            urgencies *= np.random.default_rng((variant, len(board.moved))).uniform(0.5, 1, len(spent))
-        slot, moves = int(urgencies.argmax()), len(board.moved)
+            urgencies *= np.random.default_rng((variant, board.version)).uniform(0.5, 1, len(spent))
+        slot, moves = int(urgencies.argmax()), board.version
         if urgencies[slot] <= 0:
             return
         order = rank if variant < 2 else lambda pod: (zlib.crc32(f"{pod.name}{variant}".encode()) % 1009,)
         for pod in sorted(board.residents(slot), key=lambda pod: (RELUCTANT_ANNOTATION in pod.annotations, order(pod))):
             yield pod
-            if len(board.moved) > moves:
+            if board.version > moves:
                 break
         else:
             spent[slot] = True

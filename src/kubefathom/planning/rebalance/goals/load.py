@@ -14,7 +14,8 @@ from kubefathom.planning.rebalance.protections import Protections
 
 _TINY_POOL = 10.0
 """Below this mean percentage, requests say nothing about a pool's load."""
-_TINY_POD = 0.5
+_TINY_POD = 0.2
+"""Of the mean pod's request. Moving a smaller one would not be worth its eviction."""
 _NARROWEST_TOLERANCE = 5.0
 _ROUNDING = 1e-6
 
@@ -27,6 +28,8 @@ class Yardstick:
     mean: Shares
     tolerance: Shares
     """For CPU, memory and pods; infinite for what does not count."""
+    tiny: Shares
+    """A request for CPU or memory below this is as good as none."""
 
     @property
     def counted(self) -> Mask:
@@ -60,11 +63,10 @@ class EvenLoad(Goal):
         if home == NOWHERE or board.pool_of[home] == NOWHERE:
             return better
         stick, shares, demand = self.yardstick(board, home), board.shares, board.demand(pod)
-        has_tiny_requests = (demand * board.per_unit[:, home])[:PODS].max() < _TINY_POD
-        for row in np.flatnonzero(stick.counted):
-            if demand[row] and (row != PODS or has_tiny_requests or not stick.counted[CPU]):
-                gap = shares[row, home] - shares[row] - _ROUNDING
-                better |= (gap > stick.tolerance[row]) & (gap > demand[row] * board.per_unit[row])
+        weighty = [row for row in (CPU, MEMORY) if demand[row] > stick.tiny[row]]
+        for row in weighty or [PODS]:
+            gap = shares[row, home] - shares[row] - _ROUNDING
+            better |= (gap > stick.tolerance[row]) & (gap > demand[row] * board.per_unit[row])
         slots = np.flatnonzero(better & board.peers(home))
         better[:] = False
         better[slots[self._change(board, pod, slots) < -_ROUNDING]] = True
@@ -106,12 +108,14 @@ class EvenLoad(Goal):
         return board.always(self, lambda: [self._measure(board, slots) for slots in board.pools])
 
     def _measure(self, board: Board, slots: Numbers) -> Yardstick:
-        mean = 100 * board.used[: PODS + 1, slots].sum(axis=1) / board.capacity[: PODS + 1, slots].sum(axis=1)
+        totals = board.used[: PODS + 1, slots].sum(axis=1)
+        mean = 100 * totals / board.capacity[: PODS + 1, slots].sum(axis=1)
         one_pod, requested = board.per_unit[PODS, slots].max(), max(mean[CPU], mean[MEMORY])
         if requested < _TINY_POOL:
-            return Yardstick(slots, mean, np.array([np.inf, np.inf, max(one_pod, mean[PODS] / 5)]))
+            return Yardstick(slots, mean, np.array([np.inf, np.inf, max(one_pod, mean[PODS] / 5)]), np.full(2, np.inf))
         points = min(self._tolerance, max(_NARROWEST_TOLERANCE, requested / 3))
-        return Yardstick(slots, mean, np.array([points, points, max(3 * one_pod, mean[PODS] / 2)]))
+        tiny = _TINY_POD * totals[:PODS] / totals[PODS]
+        return Yardstick(slots, mean, np.array([points, points, max(3 * one_pod, mean[PODS] / 2)]), tiny)
 
     def _urgency(self, board: Board) -> Shares:
         """How far each node is above the emptiest of its pool, where that is beyond tolerance."""

@@ -13,6 +13,7 @@ from kubefathom.planning.rebalance.goals.load import EvenLoad
 
 _FEWEST_PILED = 3
 _PILED_SHARE = 0.8
+_MOVES_PER_PILE = 5
 
 
 class _Separation(Goal):
@@ -24,13 +25,14 @@ class _Separation(Goal):
         self._load = load
 
     def candidates(self, board: Board, variant: int) -> Iterator[Pod]:
-        at_first = board.always(self, lambda: [each for each in families(board.cluster) if self._suspect(board, each)])
-        since = [family_of(board.cluster, pod) for pod in board.moved]
-        for family in dict.fromkeys([*at_first, *since]):
-            yield from most_crowded_first(board, family.pods) if self._suspect(board, family) else ()
+        for family in self._suspects(board):
+            yield from most_crowded_first(board, family.pods)
 
-    def shortfall(self, board: Board) -> float:
-        return float(sum(self._suspect(board, family) for family in families(board.cluster)))
+    def _suspects(self, board: Board) -> Iterator[Family]:
+        start = board.start
+        at_first = board.always(self, lambda: [each for each in families(start.cluster) if self._suspect(start, each)])
+        since = [family_of(board.cluster, pod) for pod in board.moved]
+        return (family for family in dict.fromkeys([*at_first, *since]) if self._suspect(board, family))
 
     def _suspect(self, board: Board, family: Family) -> bool:
         """A cheap test that most workloads fail."""
@@ -39,6 +41,9 @@ class _Separation(Goal):
 
 class BreakPiles(_Separation):
     """Nearly all replicas on one node, or in one domain of their own spread constraint. This outranks even load."""
+
+    def shortfall(self, board: Board) -> float:
+        return _MOVES_PER_PILE * sum(1.0 for _ in self._suspects(board))
 
     def _suspect(self, board: Board, family: Family) -> bool:
         if not _wants_parting(family):
@@ -83,17 +88,14 @@ class ThinDuplicates(_Separation):
         both: Mask = allowed & better
         return both
 
-    def shortfall(self, board: Board) -> float:
-        return 0.0
-
 
 def most_crowded_first(board: Board, pods: list[Pod], key: str = HOSTNAME_LABEL) -> Iterator[Pod]:
     """Each once, ordered anew after each move. Of equally crowded ones, those on fuller nodes come first."""
-    waiting = [pod for pod in pods if pod not in board.moved and board.home(pod) != NOWHERE]
+    waiting = [pod for pod in pods if board.home(pod) != NOWHERE]
     sorted_at = None
     while waiting:
-        if sorted_at != len(board.moved):
-            crowd, shares, sorted_at = board.crowd(pods, key), board.shares, len(board.moved)
+        if sorted_at != board.version:
+            crowd, shares, sorted_at = board.crowd(pods, key), board.shares, board.version
             waiting.sort(key=lambda pod: (crowd[board.home(pod)], shares[: PODS + 1, board.home(pod)].sum()))
         yield waiting.pop()
 

@@ -21,6 +21,7 @@ from kubefathom.planning.rebalance.goals.strategy import PolicyGoal, selected_no
 class NodeTaints(PolicyGoal[a.RemovePodsViolatingNodeTaints]):
     clears = True
     no_better = "also has a taint that it does not tolerate"
+    dead_end = "every node has a taint that it does not tolerate"
 
     def candidates(self, board: Board, variant: int) -> Iterator[Pod]:
         return (pod for pod in self.pods(board) if pod.active and self.worse(board, pod)[board.home(pod)])
@@ -84,6 +85,7 @@ class NodeAffinity(PolicyGoal[a.RemovePodsViolatingNodeAffinity]):
 
 class AntiAffinity(PolicyGoal[a.RemovePodsViolatingInterPodAntiAffinity]):
     no_better = "also has a pod that it refuses"
+    dead_end = "every node is beside a pod that its anti-affinity refuses"
 
     def candidates(self, board: Board, variant: int) -> Iterator[Pod]:
         wary = (pod for pod in self.pods(board) if pod.active and pod.spec.affinity.pod_anti_affinity.required)
