@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import gc
 import importlib
+import itertools
 import os
 import signal
 import sys
@@ -62,11 +63,14 @@ class _Root(click.Group):
         assert diagnose is not None
         options = [option for option in diagnose.params if isinstance(option, click.Option)]
         takes_value = {flag for option in options if not option.is_flag for flag in option.opts}
-        for position, word in enumerate(args):
-            if word.startswith("-") or (position and args[position - 1] in takes_value):
+        switches = {flag for option in options if option.is_flag for flag in option.opts}
+        for position, (before, word) in enumerate(itertools.pairwise(["", *args])):
+            if word.startswith("-") or before in takes_value:
                 continue
             if word in COMMANDS:
                 return [word, *args[:position], *args[position + 1 :]]
+            if before.startswith("--") and "=" not in before and before not in switches:
+                continue  # perhaps the value of another command's flag, or of a misspelt one
             if "/" not in word and not ctx.resilient_parsing:
                 _refuse_bare_name(word)
             break
