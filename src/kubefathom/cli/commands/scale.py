@@ -94,7 +94,8 @@ def command(
 
     work = plan
     if apply:
-        from kubefathom.workflows.scale_apply import Pace, Scaler
+        from kubefathom.workflows.scale_apply import Scaler
+        from kubefathom.workflows.scale_pace import Pace
 
         pace = Pace(unneeded_time, delay_after_add) if every else None
         scaler = Scaler(source, remove_nodes, drain_timeout, share, own_node, pace)

@@ -64,6 +64,11 @@ def utilization_threshold(cluster: Cluster) -> float:
     return _flags(cluster).number("scale-down-utilization-threshold", 0.5)
 
 
+def is_expendable(cluster: Cluster, pod: Pod) -> bool:
+    """No node is added or kept for its sake."""
+    return (pod.spec.priority or 0) < _flags(cluster).number("expendable-pods-priority-cutoff", -10)
+
+
 def local_volumes(pod: Pod) -> list[str]:
     return [
         volume.name
@@ -79,7 +84,7 @@ def _flags(cluster: Cluster) -> Flags:
 
 def _pod_blockers(cluster: Cluster, pod: Pod) -> Iterator[Blocker]:
     flags, name = _flags(cluster), f"pod {pod.namespace}/{pod.name}"
-    if (pod.spec.priority or 0) < flags.number("expendable-pods-priority-cutoff", -10):
+    if is_expendable(cluster, pod):
         return
     budgets = budgets_for(cluster, pod)
     for budget in budgets:

@@ -6,6 +6,7 @@ from typing import Any
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Document, Other, Quantities, Ref, Taint
+from kubefathom.platforms.autoscaler.flags import ENABLED_TAG
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.status import status_of
 from kubefathom.platforms.aws_objects import (
@@ -36,6 +37,7 @@ _GROUP_TAGS = {
     "alpha.eksctl.io/nodegroup-name": "eksctl",
     "kops.k8s.io/instancegroup": "kops",
 }
+_LEAVING = ("Terminat", "Detach", "Standby", "EnteringStandby")
 _ZONE = re.compile(r"[a-z]{2}(?:-[a-z]+)+-\d+[a-z]")
 
 
@@ -45,6 +47,7 @@ def auto_scaling_groups(cluster: Cluster) -> Iterator[NodeGroup]:
         tags = {str(tag.get("Key")): str(tag.get("Value") or "") for tag in mappings(spec.get("Tags"))}
         name, provider = next(((tags[key], by) for key, by in _GROUP_TAGS.items() if key in tags), (found.name, "aws"))
         taints = ((key, *value.rpartition(":")) for key, value in template_tags(tags, "taint").items())
+        states = {str(one.get("InstanceId")): str(one.get("LifecycleState")) for one in mappings(spec.get("Instances"))}
         yield NodeGroup(
             name,
             provider,
@@ -57,7 +60,9 @@ def auto_scaling_groups(cluster: Cluster) -> Iterator[NodeGroup]:
             taints=tuple(Taint(key, value, effect) for key, value, colon, effect in taints if colon),
             resources=dict(template_tags(tags, "resources")),
             tags=tags,
-            instance_ids=tuple(str(instance.get("InstanceId")) for instance in mappings(spec.get("Instances"))),
+            instance_ids=tuple(states),
+            leaving_ids=tuple(instance for instance, state in states.items() if state.startswith(_LEAVING)),
+            opted_out=tags.get(ENABLED_TAG) == "false",
             is_control_plane="k8s.io/role/master" in tags or "k8s.io/role/control-plane" in tags,
         )
 
@@ -103,6 +108,8 @@ def kops_instance_groups(cluster: Cluster) -> Iterator[NodeGroup]:
             instance_type=next(iter(mixed), str(spec.get("machineType") or "").partition(",")[0]),
             labels={"kops.k8s.io/instancegroup": found.name} | string_map(spec.get("nodeLabels")),
             taints=tuple(map(_written_taint, strings(spec.get("taints")))),
+            max_pods=whole_number(mapping(spec.get("kubelet")).get("maxPods")),
+            opted_out=spec.get("autoscale") is False,
             is_control_plane=not is_worker,
         )
 
@@ -146,6 +153,7 @@ def _eksctl_group(config: Other, spec: Document, provider: str) -> NodeGroup:
         instance_type=next(iter(types), str(spec.get("instanceType") or "")),
         labels=dict.fromkeys(own, name) | string_map(spec.get("labels")),
         taints=(*listed, *mapped),
+        max_pods=whole_number(spec.get("maxPodsPerNode")),
     )
 
 

@@ -9,6 +9,8 @@ from kubefathom.platforms.autoscaler.flags import TAG_PREFIX
 from kubefathom.platforms.autoscaler.status import GroupStatus
 
 TEMPLATE_TAG = f"{TAG_PREFIX}node-template/"
+_STARTUP_TAINTS = tuple(f"{kind}-taint.cluster-autoscaler.kubernetes.io/" for kind in ("startup", "ignore"))
+_PASSING_TAINTS = ("node.kubernetes.io/", "ToBeDeletedBy", "DeletionCandidateOf", "status-taint.cluster-autoscaler.")
 
 
 class Source(StrEnum):
@@ -55,6 +57,12 @@ class NodeGroup:
     """The Auto Scaling group's tags, None where it was not read."""
     instance_ids: tuple[str, ...] = ()
     """The Auto Scaling group's members, where it was read."""
+    leaving_ids: tuple[str, ...] = ()
+    """The members that no longer count towards `desired`: terminating, detaching or on standby."""
+    max_pods: int | None = None
+    """Where a file sets it for the kubelet."""
+    opted_out: bool = False
+    """Its owner wants its size left alone: kops's `autoscale: false`, or the enabled tag set to false."""
     status: GroupStatus | None = None
     autoscaled: bool | None = None
     """Whether cluster-autoscaler manages it; None where that cannot be told."""
@@ -90,6 +98,16 @@ class NodeGroup:
 
 def instance_id_of(node: Node) -> str:
     return node.spec.provider_id.rpartition("/")[2] if node.spec.provider_id.startswith("aws:") else ""
+
+
+def is_lifted_at_start(taint: Taint) -> bool:
+    """A new node carries it until its cloud controller, network plugin or volume driver is ready."""
+    return taint.key.startswith(_STARTUP_TAINTS) or taint.key.endswith(("not-ready", "/uninitialized"))
+
+
+def is_passing(taint: Taint) -> bool:
+    """It tells of one node's state, and so nothing of the group's next node."""
+    return taint.key.startswith(_PASSING_TAINTS) or is_lifted_at_start(taint)
 
 
 def template_tags(tags: Mapping[str, str], kind: str) -> dict[str, str]:

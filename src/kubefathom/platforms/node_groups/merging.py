@@ -12,9 +12,8 @@ from kubefathom.platforms.autoscaler.status import status_of
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_node
 from kubefathom.platforms.node_groups import descriptions
-from kubefathom.platforms.node_groups.group import NodeGroup, Source, instance_id_of
+from kubefathom.platforms.node_groups.group import NodeGroup, Source, instance_id_of, is_passing
 
-_PASSING_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "ToBeDeletedBy", "DeletionCandidateOf")
 _CLOUD_NAMES = (
     re.compile(r"eks-(?P<name>.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
     re.compile(r"eksctl-.+-nodegroup-(?P<name>.+)-NodeGroup-\w+"),
@@ -93,6 +92,8 @@ def _join(groups: list[NodeGroup], described: NodeGroup, matches: Sequence[NodeG
         instance_type=known.instance_type or described.instance_type,
         labels=known.labels | described.labels,
         taints=tuple(dict.fromkeys(known.taints + described.taints)),
+        max_pods=known.max_pods or described.max_pods,
+        opted_out=known.opted_out or described.opted_out,
         status=known.status or described.status,
         is_control_plane=known.is_control_plane or described.is_control_plane,
     )
@@ -162,7 +163,7 @@ def _completed(cluster: Cluster, group: NodeGroup, all_placed: bool) -> NodeGrou
         zones=tuple(sorted({*group.zones, *(node.zone for node in nodes)} - {""})),
         instance_type=instance_type,
         labels=({ARCH_LABEL: architecture} if architecture else {}) | group.labels | labels,
-        taints=_lasting_taints(nodes) if nodes else group.taints,
+        taints=_lasting_taints(nodes) if nodes else tuple(one for one in group.taints if not is_passing(one)),
         resources=capacity | group.resources,
         autoscaled=_is_autoscaled(cluster, group, all_placed),
         is_control_plane=_only_control_plane(group),
@@ -171,7 +172,7 @@ def _completed(cluster: Cluster, group: NodeGroup, all_placed: bool) -> NodeGrou
 
 def _lasting_taints(nodes: Sequence[Node]) -> tuple[Taint, ...]:
     each = ({Taint(taint.key, taint.value, taint.effect) for taint in node.spec.taints} for node in nodes)
-    return tuple(sorted((one for one in set.intersection(*each) if not one.key.startswith(_PASSING_TAINTS)), key=str))
+    return tuple(sorted((one for one in set.intersection(*each) if not is_passing(one)), key=str))
 
 
 def _is_autoscaled(cluster: Cluster, group: NodeGroup, all_placed: bool) -> bool | None:

@@ -40,15 +40,19 @@ class Misfit:
 
 def template_nodes(group: NodeGroup) -> list[Node]:
     """A new node for each of its zones. Without a sibling to copy, `allocatable` is the raw capacity, or unknown."""
-    sibling = next((node for node in group.nodes if node.ready), group.nodes[0] if group.nodes else None)
+    sibling = sibling_of(group)
     usual = {OS_LABEL: "linux", ARCH_LABEL: "amd64", INSTANCE_TYPE_LABEL: group.instance_type}
-    # Labels that differ among its nodes, as the type does in a mixed group, are taken from the sibling.
-    labels = (sibling.labels if sibling else {key: value for key, value in usual.items() if value}) | group.labels
+    labels = (
+        _inherited(group, sibling) if sibling else {key: value for key, value in usual.items() if value}
+    ) | group.labels
     allocatable = sibling.status.allocatable if sibling else group.resources
+    zone_keys = (
+        [key for key, value in labels.items() if value == sibling.zone] if sibling and sibling.zone else _ZONE_LABELS
+    )
     templates = []
     for zone in group.zones or ("",):
         name = f"new-{group.name}-{zone}".rstrip("-")
-        zonal = {key: zone for key in _ZONE_LABELS if zone and (sibling is None or key in labels)}
+        zonal = dict.fromkeys(zone_keys if zone else (), zone)
         templates.append(
             Node(
                 metadata=Metadata(name=name, labels=labels | zonal | {HOSTNAME_LABEL: name}),
@@ -57,6 +61,23 @@ def template_nodes(group: NodeGroup) -> list[Node]:
             )
         )
     return templates
+
+
+def sibling_of(group: NodeGroup) -> Node | None:
+    """The node to copy: a Ready one, the smallest where they differ, whose device plugins have reported."""
+
+    def rank(node: Node) -> tuple[bool, bool, int, int, int]:
+        room = amounts(node.status.allocatable)
+        devices = sum(bool(value) for name, value in room.items() if "/" in name)
+        return not room, not node.ready, room.get("cpu", 0), -devices, room.get("memory", 0)
+
+    return min(group.nodes, key=rank, default=None)
+
+
+def _inherited(group: NodeGroup, sibling: Node) -> Labels:
+    """A key that all its nodes have, as the type in a mixed group. One that only some have was set by hand."""
+    keys = set(sibling.labels).intersection(*(node.labels for node in group.nodes if node.ready == sibling.ready))
+    return {key: value for key, value in sibling.labels.items() if key in keys}
 
 
 def misfit(cluster: Cluster, pod: Pod, group: NodeGroup) -> Misfit | None:

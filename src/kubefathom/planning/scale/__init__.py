@@ -1,0 +1,1 @@
+"""Which node groups should grow, and which nodes can go."""

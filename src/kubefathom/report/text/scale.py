@@ -1,0 +1,131 @@
+"""A scale plan, with alike pods and alike nodes grouped, and what --apply made of it."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from kubefathom.cluster.cluster import grouped
+from kubefathom.cluster.model import Ref
+from kubefathom.report.text.page import Page, Style, Tone
+from kubefathom.results.scale import GroupSize, PodReason, ScalePlan, ScaleUp
+from kubefathom.wording import capitalised, counted, listed
+
+T = TypeVar("T")
+MOST_ROWS = 10
+_OUTCOMES: dict[str, tuple[str, Tone]] = {
+    "done": ("good", "good"),
+    "deferred": ("info", "info"),
+    "skipped": ("warning", "warning"),
+    "failed": ("error", "error"),
+}
+_VERBS = {"grow": "Grow group", "remove": "Remove node", "uncordon": "Uncordon node"}
+
+
+def render_plan(plan: ScalePlan, style: Style) -> str:
+    page = Page(style)
+    for growth in plan.scale_up:
+        _write_growth(page, growth)
+    _write_pods(page, plan.unhelped, "No group helps", "error", "error")
+    _write_pods(page, plan.waiting, "No further node is needed for", "info", "info")
+    if not (plan.scale_up or plan.unhelped or plan.waiting):
+        page.heading("No pod is waiting for a node.", "good", "good")
+        page.blank()
+    _write_removals(page, plan)
+    _write_blocked(page, plan)
+    if plan.groups:
+        header = ("GROUP", "SIZE", "MIN", "MAX", "TYPE", "ZONES")
+        page.table([header, *map(_group_row, plan.groups)], indent=0, header=True)
+        page.blank()
+    for note in plan.notes:
+        page.text(note, "dim")
+    return str(page).rstrip("\n") + "\n"
+
+
+def render_outcome(plan: ScalePlan, style: Style) -> str:
+    page = Page(style)
+    for action in plan.actions:
+        page.heading(f"{_VERBS[action.action]} {action.name}: {action.detail}", *_OUTCOMES[action.outcome])
+        if action.command:
+            page.command(action.command, indent=2)
+    if plan.unhelped:
+        page.heading(f"No group helps {_pods(page, [one.pod for one in plan.unhelped])}.", "error", "error")
+    return str(page)
+
+
+def _write_growth(page: Page, growth: ScaleUp) -> None:
+    added = counted(growth.wanted - growth.current, "node")
+    sizes = f"{growth.current} {page.symbol('arrow')} {growth.wanted}"
+    page.heading(f"Group {growth.group} should grow by {added}: {sizes}", "warning", "warning")
+    page.field("For", _pods(page, growth.pods))
+    if len(growth.zones) > 1:
+        page.field("Zones", ", ".join(f"{count} in {zone}" for zone, count in growth.zones.items()))
+    for number, note in enumerate(growth.notes):
+        page.field("" if number else "Note", note)
+    if growth.command:
+        page.command(growth.command)
+    page.blank()
+
+
+def _write_pods(page: Page, pods: Sequence[PodReason], lead: str, mark: str, tone: Tone) -> None:
+    by_reason = list(grouped(pods, lambda one: one.reason).items())
+    shown = _shown(page, by_reason)
+    for reason, alike in shown:
+        page.heading(f"{lead} {_pods(page, [one.pod for one in alike])}", mark, tone)
+        page.field("Why", f"{capitalised(reason)}.")
+        page.blank()
+    _write_rest(page, sum(len(alike) for _, alike in by_reason[len(shown) :]), "more pod")
+
+
+def _write_removals(page: Page, plan: ScalePlan) -> None:
+    if not (going := plan.scale_down):
+        page.heading("No node can go.", "info", "info")
+    else:
+        page.heading(
+            f"{counted(len(going), 'node')} can go{', all at the same time' if going[1:] else ''}", "good", "good"
+        )
+    shown = _shown(page, going)
+    for one in shown:
+        moves = f"moves {_pods(page, one.pods)}" if one.pods else "no pod has to move"
+        page.text(f"{one.node} of {one.group}: {one.requested}% requested, {moves}", indent=2)
+        if one.command:
+            page.command(one.command, indent=4)
+    _write_rest(page, len(going) - len(shown), "more node")
+    page.blank()
+
+
+def _write_blocked(page: Page, plan: ScalePlan) -> None:
+    listed_ones = [one for one in plan.blocked if one.underused or page.style.verbose or len(plan.blocked) <= MOST_ROWS]
+    by_reason = list(grouped(sorted(listed_ones, key=lambda one: not one.underused), lambda one: one.reason).items())
+    if plan.blocked:
+        page.heading(f"{counted(len(plan.blocked), 'node')} must stay")
+    shown = _shown(page, by_reason)
+    for reason, alike in shown:
+        page.text(f"{_names(page, (one.node for one in alike))}: {reason}", indent=2)
+    _write_rest(page, sum(len(alike) for _, alike in by_reason[len(shown) :]), "more underused node")
+    if busy := len(plan.blocked) - len(listed_ones):
+        page.text(f"{counted(busy, 'node')} in use; --verbose shows them", "dim", indent=2)
+    page.blank()
+
+
+def _group_row(group: GroupSize) -> tuple[str, ...]:
+    size = f"{group.size} ({group.on_their_way} coming)" if group.on_their_way else str(group.size)
+    bounds = ("?" if bound is None else str(bound) for bound in (group.minimum, group.maximum))
+    return group.name, size, *bounds, group.instance_type, ", ".join(group.zones)
+
+
+def _shown(page: Page, rows: Sequence[T]) -> Sequence[T]:
+    return rows if page.style.verbose else rows[:MOST_ROWS]
+
+
+def _write_rest(page: Page, hidden: int, noun: str) -> None:
+    if hidden:
+        page.text(f"{counted(hidden, noun)}; --verbose shows them", "dim", indent=2)
+
+
+def _pods(page: Page, pods: Sequence[Ref]) -> str:
+    names = _names(page, (f"{pod.namespace}/{pod.name}" for pod in pods))
+    return f"pod {names}" if len(pods) == 1 else f"{counted(len(pods), 'pod')} ({names})"
+
+
+def _names(page: Page, names: Iterable[str]) -> str:
+    every = list(names)
+    return listed(every, len(every) if page.style.verbose else 3)

@@ -1,0 +1,61 @@
+"""`scale`: read the whole cluster and its node groups, and plan."""
+
+from kubefathom.cluster import model as m
+from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.coverage import AwsLookup, Listing, Need
+from kubefathom.errors import ClusterError, InputError
+from kubefathom.platforms.autoscaler.installation import autoscaler_of
+from kubefathom.platforms.node_groups import node_groups
+from kubefathom.platforms.node_groups.turnover import unregistered
+from kubefathom.results.scale import ScalePlan
+from kubefathom.workflows.access import Source
+
+_KINDS: tuple[type[m.Object], ...] = (
+    m.Node, m.Pod, m.Namespace, m.PodDisruptionBudget, m.DaemonSet, m.Deployment, m.ReplicaSet, m.StatefulSet,
+    m.ReplicationController, m.Service, m.LimitRange, m.PriorityClass, m.RuntimeClass,
+)  # fmt: skip
+_FOR_VOLUMES: tuple[type[m.Object], ...] = (
+    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
+    m.CSINode, m.CSIDriver, m.CSIStorageCapacity,
+)  # fmt: skip
+_GROUPS = AwsLookup("AutoScalingGroup")
+
+
+def plan_scale(source: Source, threshold: float | None = None, own_node: str = "") -> ScalePlan:
+    """Changes nothing. `threshold` is the share of a node below which it is underused; `own_node` never goes."""
+    return plan_for(source, read_for_scale(source), threshold, own_node)
+
+
+def plan_for(source: Source, cluster: Cluster, threshold: float | None, own_node: str) -> ScalePlan:
+    from kubefathom.planning.scale.planner import plan
+
+    source.observer.progress("planning")
+    return plan(cluster, threshold, own_node, aws_first=source.access.aws)
+
+
+def read_for_scale(source: Source) -> Cluster:
+    cluster = source.read(map(Listing.of, _KINDS))
+    if source.is_live:
+        source.read_in_full(m.Node, m.Pod)
+        autoscaler = autoscaler_of(cluster)
+        needs: list[Need] = [Listing.of(m.ConfigMap, autoscaler.status_config_map[0] if autoscaler else "kube-system")]
+        if any(pod.claim_names for pod in cluster.all(m.Pod)):
+            needs += map(Listing.of, _FOR_VOLUMES)
+        cluster = source.read(needs)
+    for kind in (m.Node, m.Pod):
+        if not cluster.all(kind) and not cluster.lists(kind) and (kind is m.Pod or not node_groups(cluster)):
+            raise InputError(
+                f"the input has no {kind.PLURAL}", f"Add the output of: kubectl get {kind.PLURAL} -A -o yaml"
+            )
+    return _with_aws(source) if source.access.aws else cluster
+
+
+def _with_aws(source: Source) -> Cluster:
+    cluster = source.read([_GROUPS])
+    if why := cluster.coverage.failure(_GROUPS):
+        raise ClusterError(f"the Auto Scaling groups could not be read: {why}")
+    groups = [group for group in node_groups(cluster) if group.tags is not None]
+    return source.read(
+        [AwsLookup("InstanceType", group.instance_type) for group in groups if group.instance_type and not group.nodes]
+        + [AwsLookup("ScalingActivity", group.asg_name) for group in groups if unregistered(cluster, group)]
+    )
