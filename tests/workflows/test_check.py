@@ -175,7 +175,7 @@ def alone(**fields):
         ([web(spec={"selector": None})], "selector-misses-template"),
         ([alone(volumeMounts=[{"name": "data", "mountPath": "/data"}])], "volume-not-declared"),
         ([alone(memory="1Gi", limits={"memory": "1G"})], "request-above-limit"),
-        ([alone(limits={"memory": "512m"})], "memory-in-millibytes"),
+        ([alone(limits={"memory": "512m"})], "memory-limit-too-low-to-start"),
         ([alone(readinessProbe={"httpGet": {"port": "http"}})], "probe-port-undeclared"),
         ([alone(ports=[{"containerPort": 80}], readinessProbe={"tcpSocket": {"port": 81}})], "probe-port-undeclared"),
         ([alone(env={"PORT": 8080})], "manifest-invalid"),

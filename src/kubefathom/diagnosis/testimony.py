@@ -1,5 +1,6 @@
 """What the kubelet and a container itself said about its trouble, sifted for rules to read."""
 
+import re
 from datetime import timedelta
 
 from kubefathom.cluster.model import ContainerStatus, Event
@@ -49,6 +50,7 @@ def complaints(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:
     Programs warn about much that they survive. Warnings count only when no later error says something of its own.
     """
     lines = [line for line in log_lines(inquiry, symptom)[: 10 * LINES_HEARD] if not programs.STACK_FRAME.search(line)]
+    lines = _rejoined([line for line in lines if not programs.AFTERWORD.search(line)] or lines)
     kept: list[str] = []
     settled = final = False
     for line in dict.fromkeys(lines[:LINES_HEARD]):
@@ -64,9 +66,16 @@ def complaints(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:
 
 
 def telling_lines(inquiry: Inquiry, symptom: ContainerSymptom, most: int = 3) -> list[str]:
-    """The errors among its complaints, newest first, or else its very last line."""
+    """The errors among its complaints, newest first, or else the last line that sounds like one, or else the last."""
     lines = complaints(inquiry, symptom)
-    return list(filter(is_error, lines))[:most] or lines[:1]
+    unlabelled = [line for line in lines if programs.COMPLAINS.search(line) and not programs.MILD.search(line)]
+    return list(filter(is_error, lines))[:most] or unlabelled[:1] or lines[:1]
+
+
+def gist(line: str, width: int) -> str:
+    """`quoted`, but of a structured line only the message and the error, which often come last."""
+    parts = [said["text"].replace("\\", "") for said in re.finditer(programs.GIST.pattern, line)]
+    return quoted((": ".join(parts) or line).rstrip(". "), width)
 
 
 def is_error(line: str) -> bool:
@@ -109,3 +118,14 @@ def log_command(symptom: ContainerSymptom) -> str:
     container = ("-c", symptom.container.name) if symptom.container.name else ()
     previous = ("--previous",) if symptom.status.restart_count else ()
     return kubectl(symptom.pod.namespace, "logs", symptom.pod.name, *container, *previous)
+
+
+def _rejoined(lines: list[str]) -> list[str]:
+    """Joins a line that only announces an error to the one that states it. Newest first, in and out."""
+    joined: list[str] = []
+    for line in reversed(lines):
+        if joined and programs.ANNOUNCES.search(joined[-1]) and not programs.TIMESTAMP.search(line):
+            joined[-1] = f"{joined[-1].partition('. ')[0]} {line.strip()}"
+        else:
+            joined.append(line)
+    return joined[::-1]

@@ -199,11 +199,11 @@ def test_a_selector_that_also_takes_in_workers():
 @pytest.mark.parametrize(
     ("env", "code", "corrected"),
     [
-        ({"ORDERS_URL": "http://order-api/v1"}, "address-misses-service", "http://orders-api/v1"),
-        ({"ORDERS_HOST": "orders-api.defualt.svc"}, "address-misses-service", "orders-api.default.svc.cluster.local"),
-        ({"CACHE_HOST": "cache"}, "address-misses-service", "cache.data.svc.cluster.local"),
-        ({"ORDERS_URL": "http://orders-api:8080"}, "address-misses-service-port", "http://orders-api:80"),
-        ({"ORDERS_HOST": "orders-api", "ORDERS_PORT": "8080"}, "address-misses-service-port", "80"),
+        ({"ORDERS_URL": "http://order-api/v1"}, "dependency-name-wrong", "http://orders-api/v1"),
+        ({"ORDERS_HOST": "orders-api.defualt.svc"}, "dependency-name-wrong", "orders-api.default.svc.cluster.local"),
+        ({"CACHE_HOST": "cache"}, "dependency-name-wrong", "cache.data.svc.cluster.local"),
+        ({"ORDERS_URL": "http://orders-api:8080"}, "dependency-port-wrong", "http://orders-api:80"),
+        ({"ORDERS_HOST": "orders-api", "ORDERS_PORT": "8080"}, "dependency-port-wrong", "80"),
     ],
 )
 def test_an_address_that_nearly_matches_a_service(env, code, corrected):

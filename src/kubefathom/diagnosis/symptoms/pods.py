@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import ContainerStatus, Pod, Timestamp
+from kubefathom.cluster.model import ContainerStatus, Node, Pod, Timestamp
 from kubefathom.diagnosis.inquiry import is_recent
 from kubefathom.diagnosis.symptom import Sign
 from kubefathom.wording import counted
@@ -63,6 +63,8 @@ def older_than(cluster: Cluster, timestamp: Timestamp, grace: timedelta) -> bool
 def troubles_of(cluster: Cluster, pod: Pod) -> list[Trouble]:
     if pod.is_manifest or pod.status.phase == "Succeeded":
         return []
+    if _is_plainly_well(cluster, pod):
+        return []
     node = cluster.node(pod.spec.node_name)
     if node and node.ready is False and not pod.finished:
         # A failing network agent may be what keeps a live kubelet's node from being Ready.
@@ -80,6 +82,18 @@ def troubles_of(cluster: Cluster, pod: Pod) -> list[Trouble]:
     if _is_unscheduled(pod):
         return [_unscheduled(cluster, pod)]
     return list(_container_failures(cluster, pod)) or list(_slowness(cluster, pod))
+
+
+def _is_plainly_well(cluster: Cluster, pod: Pod) -> bool:
+    """True of nearly every pod, so it must be cheap."""
+    status = pod.status
+    if status.phase != "Running" or pod.terminating or pod.spec.node_name in cluster.derived(_down_nodes):
+        return False
+    return all(each.ready and not each.restart_count for each in status.all_statuses) and pod.ready
+
+
+def _down_nodes(cluster: Cluster) -> set[str]:
+    return {node.name for node in cluster.all(Node) if node.ready is False}
 
 
 def _is_unscheduled(pod: Pod) -> bool:
@@ -118,8 +132,9 @@ def _container_failures(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
             yield Trouble(Sign.START_ERROR, "failing to start", status, likeness=status.name)
         elif waiting == "CrashLoopBackOff" or _has_crashed(cluster, pod, status):
             restarts = f" ({counted(status.restart_count, 'restart')})" if status.restart_count else ""
+            text = "failed" if pod.finished else f"crashing{restarts}"
             how = ended.reason == "OOMKilled" if ended else None
-            yield Trouble(Sign.CRASHING, f"crashing{restarts}", status, likeness=(status.name, how))
+            yield Trouble(Sign.CRASHING, text, status, likeness=(status.name, how))
 
 
 def _has_crashed(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:

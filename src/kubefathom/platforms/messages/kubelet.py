@@ -11,7 +11,7 @@ CONFIG_NOT_FOUND = Message(
     'MountVolume.SetUp failed for volume "tls" : secrets "web-tls" not found',
 )
 KEY_NOT_FOUND = Message(
-    r"[Cc]ouldn't find key (?P<key>\S+) in (?P<kind>ConfigMap|Secret) [\w.-]+/(?P<name>[\w.-]*\w)",
+    r"[Cc]ouldn't find key (?P<key>\S+) in (?P<kind>ConfigMap|Secret) (?:[\w.-]+/)?(?P<name>[\w.-]*\w)",
     "couldn't find key url in ConfigMap shop/settings",
     "Error: Couldn't find key password in Secret shop/db",
 )
@@ -124,6 +124,10 @@ SERVER_SPEAKS_TLS = Message(
     r"|first record does not look like a TLS handshake|not an SSL/TLS record|SSL: HTTP_REQUEST)",
     r'net/http: HTTP/1.x transport connection broken: malformed HTTP response "\x15\x03\x01\x00\x02\x02"',
     "http: TLS handshake error from 10.1.0.1:41234: client sent an HTTP request to an HTTPS server",
+)
+SERVER_SPEAKS_HTTP2 = Message(
+    r'malformed HTTP response "\\+x00\\+x00',
+    r'net/http: HTTP/1.x transport connection broken: malformed HTTP response "\x00\x00\x06\x04\x00\x00"',
 )
 PROBE_CUT_OFF = Message(r": EOF$|connection reset by peer", 'Get "http://10.1.0.4:8443/": EOF')
 

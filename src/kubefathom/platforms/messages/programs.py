@@ -5,7 +5,8 @@ import re
 from kubefathom.platforms.messages import Message
 
 SEVERE = Message(
-    r"(?i:\b(?:error|fatal|panic|emerg|critical|crit|severe)\b)|\w(?:Error|Exception)\b|\b(?:ERR|FTL)\b|^[EF]\d{4} ",
+    r"(?i:\b(?:error|fatal|panic|emerg|critical|crit|severe)\b)|\w(?:Error|Exception)\b|\b(?:ERR|FTL)\b|^[EF]\d{4} "
+    r"|^Description: |^\s*(?:fail|crit): |\bpanicked at\b",
     "2026-01-02 ERROR cannot open store",
     "KeyError: 'PORT'",
     "F0102 15:04:05.000000 1 main.go:40] lost lease",
@@ -21,9 +22,41 @@ SHRUGGED_OFF = Message(
     r"(?i)continuing|ignor(?:ing|ed)|\boptional\b|non-?fatal|falling back|skipping|using default|\bdisabl(?:ed|ing)\b",
     "cannot reach the trace collector, continuing without it",
 )
+COMPLAINS = Message(
+    r"(?i)\b(?:fail(?:ed|ure)|cannot|can't|could not|unable|invalid|denied|must|missing|unknown|unrecognized"
+    r"|not (?:found|defined|set|supported))\b",
+    "flag provided but not defined: -port",
+)
+AFTERWORD = Message(
+    r"^npm (?:ERR!|error) *(?:$|(?:code|errno|path|command|signal|Exit status|Failed at|This is probably|A complete log"
+    r"|Log files|You can rerun|Lifecycle script|workspace|location)\b|\S+\.log$|\S+@\S+ \w+: )"
+    r"|^error Command failed with exit code|^info Visit https://yarnpkg|^Node\.js v\d|^exit status \d+$"
+    r"|Background on this error at|did not exit normally|exited unexpectedly|For complete error details"
+    r"|^Error starting ApplicationContext|The above exception was|During handling of the above|^note: run with `RUST"
+    r"|^\s*throw (?:er|err|error);|Worker failed to boot|Shutting down: Master|Worker \(pid:\d+\) exited with code",
+    "npm ERR! A complete log of this run can be found in:",
+    "(Background on this error at: https://sqlalche.me/e/20/f405)",
+    "ERROR: Elasticsearch exited unexpectedly",
+    "gunicorn.errors.HaltServer: <HaltServer 'Worker failed to boot.' 3>",
+)
+ANNOUNCES = Message(
+    r"^Description:$|validation errors? for \w+(?: \w+)?$|bootstrap checks failed[^:]*$|panicked at \S+:$"
+    r"|^\s*(?:fail|crit): \S+\[\d+\]$|^\S*(?:Error|Exception|ERROR)[^:]{0,80}:$",
+    "Description:",
+    "pydantic_core._pydantic_core.ValidationError: 1 validation error for Settings",
+    "ERROR: [1] bootstrap checks failed",
+    "thread 'main' panicked at src/main.rs:4:37:",
+    "crit: Microsoft.AspNetCore.Hosting.Diagnostics[6]",
+)
+GIST = Message(
+    r"""(?:[{,] ?"|(?<!\S))(?:msg|message|err|error|exception)(?:": ?|=)"(?P<text>(?:[^"\\]|\\.)+)\"""",
+    '{"level":"fatal","msg":"cannot start"}',
+    'level=error err="open store: timeout"',
+)
 GAVE_UP = Message(
     r"(?i)giv(?:ing|e) up|gave up|retries|attempts|timed? ?out|deadline|exiting|shutting down|abort|unavailable"
-    r"|not (?:ready|reachable|available)|unreachable|(?:connect|sync|start|boot|initiali[sz])",
+    r"|not (?:ready|reachable|available)|unreachable|(?:connect|sync|start|boot|initiali[sz])"
+    r"|(?:unable|failed) to [a-z -]+$",
     "FATAL giving up after 5 attempts",
     "failed to wait for caches to sync",
 )
@@ -34,7 +67,7 @@ STACK_FRAME = Message(
     '  File "/app/main.py", line 3, in <module>',
 )
 TIMESTAMP = Message(
-    r"""^(?:(?:time|ts)=)?["\[]?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(?:Z| UTC|[+-]\d\d:?\d\d)?["\]]?\s*"""
+    r"""^(?:(?:time|ts)=)?["\[]?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(?:Z| UTC| ?[+-]\d\d:?\d\d)?["\]]?\s*"""
     r"|^[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ [\w.-]+:\d+\] ",
     "E0302 11:58:00.123456       1 reflector.go:138] failed",
     "2026-01-02T15:04:05.123Z INFO up",
@@ -111,6 +144,18 @@ SHELL_CANNOT_RUN = Message(
     "bash: line 1: /app/run: Permission denied",
 )
 
+CHILD_KILLED = Message(
+    r"(?i)SIGKILL! Perhaps out of memory|(?:terminated|killed|exited) (?:by|on|due to|with) signal:? (?:9|SIGKILL)\b"
+    r"|signal: killed|\b\d+ Killed\b|^Killed$",
+    "[ERROR] Worker (pid:8) was sent SIGKILL! Perhaps out of memory?",
+    "LOG:  server process (PID 71) was terminated by signal 9: Killed",
+    "/start.sh: line 4:     7 Killed                  java -jar app.jar",
+)
+HOST_REJECTED = Message(
+    r"(?i)Invalid HTTP_HOST|DisallowedHost|Blocked hosts?:|invalid host(?: header|name)|untrusted (?:host|domain)",
+    "Invalid HTTP_HOST header: '10.1.0.4:8000'. You may need to add '10.1.0.4' to ALLOWED_HOSTS.",
+    "[ActionDispatch::HostAuthorization::DefaultResponseApp] Blocked hosts: 10.1.0.4:3000",
+)
 HEAP_EXHAUSTED = Message(
     r"OutOfMemoryError: (?:Java heap space|GC overhead)|JavaScript heap out of memory",
     "java.lang.OutOfMemoryError: Java heap space",
@@ -123,7 +168,7 @@ HEAP_SIZE = Message(
 )
 _NAME = r"\b[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++"
 VARIABLE_UNSET = Message(
-    rf"(?P<before>{_NAME})\W{{0,3}}(?i:(?:env(?:ironment)? ?(?:var(?:iable)?)? )?(?:is |was )?"
+    rf"(?P<before>{_NAME})\W{{0,3}}(?i:(?:env(?:ironment)? ?(?:var(?:iable)?)? |field )?(?:is |was )?"
     r"(?:not set|unset|required|missing|not defined|undefined|empty|not specified|not found|must be (?:set|provided"
     r"|defined|specified)|parameter (?:null or )?not set|unbound variable))"
     r"|(?:(?i:missing|required|must (?:set|specify|provide)|could not resolve placeholder)[\w :]{0,40}?|KeyError: )"
@@ -142,6 +187,12 @@ NOT_A_NUMBER = Message(
     'strconv.Atoi: parsing "tcp://10.96.4.2:80": invalid syntax',
 )
 PRINTS_USAGE = Message(r"(?i)^\s*usage:", "Usage: server [command]")
+
+
+def port_in(line: str) -> int | None:
+    """The port that a line names, as against the line number in a logger's `main.go:54`."""
+    said = PORT.search(re.sub(r"\w\.(?:go|py|js|ts|rb|java|rs|cc?|cpp|cs|kt):\d+", "", line))
+    return int(said["port"]) if said else None
 
 
 def paths_in(line: str) -> list[str]:

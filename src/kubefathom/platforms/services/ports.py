@@ -24,7 +24,7 @@ _PORT_FLAG = re.compile(
 )
 _ENDS_IN_PORT = re.compile(r"(?:(?:\w+://)?(?P<host>\S*):)?(?P<port>\d{2,5})/?")
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_PROXIES = ("linkerd-proxy", "istio-proxy")
+MESH_PROXIES = ("linkerd-proxy", "istio-proxy")
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _miss(port: ServicePort, clues: list[Clue], taken: set[int], backend: Backen
         return Miss("protocol", port, tuple(declared), evident) if evident or alone else None
     bound = [clue for clue in here if clue.source in ("log", "setting")]
     probed = backend.ready > 0 and any(clue.source == "probe" for clue in here)
-    proxied = any(container.name in _PROXIES for container in backend.spec.all_containers)
+    proxied = any(container.name in MESH_PROXIES for container in backend.spec.all_containers)
     if bound and all(clue.host in _LOOPBACK for clue in bound) and not probed and not proxied:
         return Miss("loopback", port, tuple(bound), evident=False)
     instead = _agreeing(spare)
@@ -148,7 +148,7 @@ def _clues(cluster: Cluster, backend: Backend) -> Iterator[Clue]:
     for clue in found:
         aside = (
             clue.port in side_doors
-            or clue.container in _PROXIES
+            or clue.container in MESH_PROXIES
             or bool(_SIDE_DOOR.search(clue.container) and len(containers) > 1)
         )
         yield replace(clue, side_door=aside)

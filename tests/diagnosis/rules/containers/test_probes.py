@@ -43,7 +43,7 @@ def status(code):
         (
             unready(get(), REFUSED, args=["--host", "127.0.0.1"]),
             "running on http://127.0.0.1:8080",
-            "probe-refused-by-loopback",
+            "listens-on-loopback",
             ["0.0.0.0"],
         ),
         (
@@ -131,3 +131,19 @@ def test_a_probes_headers_are_not_copied_into_the_fix():
     probe = get(httpHeaders=[{"name": "Authorization", "value": "hunter2"}])
     found = only(killed(probe, REFUSED))
     assert (found.code, "hunter2" in printed(found)) == ("probe-kills-during-start", False)
+
+
+def test_an_http_probe_of_a_grpc_port():
+    found = only(unready(get(), r'transport connection broken: malformed HTTP response "\x00\x00\x06\x04"'))
+    assert (found.code, patched_values(found.fixes[0])[-1]) == ("probe-wrong-scheme", {"port": 8080})
+
+
+def test_a_probe_whose_host_header_is_rejected():
+    made = unready(get(), status(400))
+    assert only(made, log="Invalid HTTP_HOST header: '10.1.0.4:8080'.").code == "probe-host-rejected"
+    assert only(made, log="Bad Request: /health").code == "probe-fails"
+
+
+def test_health_endpoints_on_a_management_port():
+    found = only(unready(get(), status(404), env={"MANAGEMENT_SERVER_PORT": "9001"}))
+    assert patched_values(found.fixes[0]) == [9001]

@@ -11,6 +11,7 @@ from kubefathom.cluster.model import (
     ClaimSpec,
     Deployment,
     Document,
+    Job,
     Metadata,
     PersistentVolumeClaim,
     Pod,
@@ -66,16 +67,14 @@ def quota_exceeded(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
     users = _users(cluster, shorts[0])
     surge = _surge_fix(refusal, shorts) if noun == "pod" else None
     hidden = _hidden_charge(cluster, refusal, shorts[0]) if noun == "pod" else None
-    finished = (
-        sum(pod.finished for pod in cluster.all(Pod, quota.namespace)) if shorts[0].resource == "count/pods" else 0
-    )
+    finished = _finished(cluster, shorts[0])
     return Cause(
         subject=quota.ref,
         summary=fitted(
             f"ResourceQuota {quota.name} in namespace {quota.namespace} would be exceeded by {what}: {sums}.",
             "The rollout must start a surge pod before an old one may stop, so it is stuck." if surge else "",
             hidden or "",
-            f"It counts {counted(finished, 'finished pod')} too." if finished else "",
+            f"It counts {counted(finished, f'finished {noun}')} too." if finished else "",
             _largest_user(users, shorts[0], refusal.victim) or "",
         ),
         confidence=Confidence.CONFIRMED if refusal.message or quota.status.used else Confidence.LIKELY,
@@ -86,7 +85,7 @@ def quota_exceeded(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
         ],
         fixes=[
             *filter(None, [surge]),
-            *_clearing(quota.namespace, finished),
+            *_clearing(quota.namespace, noun, finished),
             _raised(cluster, refusal, shorts, noun),
             *_freed(shorts[0], users),
         ],
@@ -284,8 +283,18 @@ def _rounded_up(resource: str, value: int) -> str:
     return written if amount(name, written) >= value else format_amount(name, amount(name, written) + 2**20)
 
 
-def _clearing(namespace: str, finished: int) -> Iterator[Fix]:
-    if finished:
+def _finished(cluster: Cluster, short: Shortfall) -> int:
+    if short.resource == "count/jobs.batch":
+        return sum(job.finished for job in cluster.all(Job, short.quota.namespace))
+    return sum(pod.finished for pod in cluster.all(Pod, short.quota.namespace)) if short.resource == "count/pods" else 0
+
+
+def _clearing(namespace: str, noun: str, finished: int) -> Iterator[Fix]:
+    if finished and noun == "Job":
+        command = kubectl(namespace, "delete", "jobs", "--field-selector=status.successful=1")
+        advice = "Keep them from piling up with ttlSecondsAfterFinished or a lower successfulJobsHistoryLimit."
+        yield Fix("Delete the completed Jobs.", (manual(advice, command),), Risk.DISRUPTIVE)
+    elif finished:
         command = kubectl(
             namespace,
             "delete",
@@ -297,6 +306,10 @@ def _clearing(namespace: str, finished: int) -> Iterator[Fix]:
 
 def _freed(short: Shortfall, users: Sequence[tuple[Ref, int]]) -> Iterator[Fix]:
     lacking = _amount(short, short.used + short.wanted - short.hard)
+    if short.wanted > short.hard:
+        if short.wanted > 1:
+            yield Fix(f"Or ask for less {short.resource}: one alone is above the whole quota.")
+        return
     who = f" The largest users: {listed(ref for ref, _ in users)}." if users else ""
     advice = f"Delete or scale down what is no longer needed, or reduce what is asked for.{who}"
     step = manual(advice, kubectl_on(short.quota.ref, "describe"))

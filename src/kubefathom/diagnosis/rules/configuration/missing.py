@@ -17,7 +17,7 @@ from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
 from kubefathom.diagnosis.testimony import quoted, reports
 from kubefathom.platforms.messages import kubelet
-from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import listed, near_miss
 
@@ -50,10 +50,10 @@ def blocked_by_a_reference(inquiry: Inquiry, symptom: PodSymptom) -> Cause | Non
         each for each in required_references(pod.spec) if (each.container == name if name is not None else each.volume)
     ]
     cause, said = _as_reported(inquiry, symptom, needed, messages)
-    if cause is None and not (messages and symptom.sign is Sign.CONFIG_ERROR) and not (symptom.quiet and not messages):
+    if cause is None and (messages or not symptom.quiet):
         cause = next(filter(None, (_absence(inquiry, symptom.subject, each, symptom.pods) for each in needed)), None)
         # A dump may hold only some of a namespace's Secrets, so another stated reason comes first.
-        if cause and messages and not any("timed out" in message for message in messages):
+        if cause and messages and not any("timed out" in each or cause.subject.name in each for each in messages):
             return None
         cause = cause and replace(cause, confidence=Confidence.LIKELY)
     if cause is None:
@@ -95,6 +95,10 @@ def config_object_missing(
     literals = [f"--from-literal={key}=VALUE" for key in keys or ["KEY"]]
     copied = f", as a copy of the one in {elsewhere[0]}" if elsewhere else ""
     step = manual("Fill in the values.", kubectl(namespace, "create", *words, reference.name, *literals))
+    if elsewhere:
+        source = kubectl(elsewhere[0], "get", words[0], reference.name, "-o", "json")
+        renamed = shell("jq", ".metadata |= {name}")
+        step = manual("Copy it.", f"{source} | {renamed} | {kubectl(namespace, 'create', '-f', '-')}")
     fixes = [Fix(f"Create {reference} in namespace {namespace}{copied}.", (step,))]
     if meant:
         steps = patch_template(workload, lambda template: repoint(template, reference, name=meant), stuck=stuck)

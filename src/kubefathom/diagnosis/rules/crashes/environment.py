@@ -1,6 +1,6 @@
 """Programs that stop because of a variable in their environment."""
 
-from kubefathom.cluster.model import Document, Secret, Service
+from kubefathom.cluster.model import ConfigMap, Document, Secret, Service
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import items, manual, patch_container, patch_pod_spec
@@ -8,7 +8,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.revisions import regression_of, what_changed
 from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import settings_of
+from kubefathom.diagnosis.settings import restart, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import complaints, culprit, telling_lines
 from kubefathom.platforms.messages import programs
@@ -33,7 +33,7 @@ def variable_not_set(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
     variable = container.variable(name)
     source = variable.value_from if variable else None
     ref = source and (source.secret_key_ref or source.config_map_key_ref)
-    if name in names or (ref and not ref.optional):
+    if name in names or (variable and variable.value_from and not ref):
         return None
     meant = near_miss(name, filter(None, {*names, *(each.name for each in container.env)}), 0.75)
     optional = next(
@@ -45,11 +45,14 @@ def variable_not_set(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
     )
     fix = Fix(f"Set env {name} on the container.", (step,))
     if ref:
-        why = (
-            f"it comes from key {ref.key} of {'Secret' if source and source.secret_key_ref else 'ConfigMap'} "
-            f"{ref.name}, which is missing, and the reference is optional"
+        kind = Secret if source and source.secret_key_ref else ConfigMap
+        holder = kind.ref_to(symptom.pod.namespace, ref.name)
+        state = "is missing, and the reference is optional" if ref.optional else "must be empty"
+        why = f"it comes from key {ref.key} of {holder.kind} {ref.name}, which {state}"
+        fix = Fix(
+            f"Give key {ref.key} of {holder.kind} {ref.name} a value, or correct the reference in env {name}.",
+            (manual("Set the key.", kubectl_on(holder, "edit")), restart(symptom)),
         )
-        fix = Fix(f"Provide key {ref.key} in {ref.name}, or correct the reference, and restart the pods.")
     elif variable:
         why = "its value is empty"
     elif meant:

@@ -19,6 +19,7 @@ from kubefathom.diagnosis.testimony import (
     culprit,
     events_of,
     exit_code,
+    gist,
     is_error,
     last_run,
     log_command,
@@ -30,6 +31,7 @@ from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import duration
 
+_DETACHES = re.compile(r"\S+ ?(?<!&)&\s*$|--(?:daemon(?:ize)?|detach|fork)\b(?![ =]no)|\bservice \S+ start\b|\bnginx$")
 _EXIT_MEANINGS = {
     126: "a command is not executable",
     127: "a command was not found",
@@ -52,15 +54,17 @@ def post_start_hook_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause 
     """A container's postStart hook fails, and the kubelet kills the container for it.
 
     The hook runs at the same moment as the entrypoint, so it cannot count on the program being up. Its output is in
-    the `FailedPostStartHook` event, not in the log.
+    the `FailedPostStartHook` event or the kubelet's log, not in the container's.
     """
     events = events_of(inquiry, symptom, "FailedPostStartHook")
     if not events:
         return None
+    # Newer kubelets leave out the hook's output.
+    detail = "" if events[0].message == "PostStartHook failed" else f": {quoted(events[0].message).rstrip('.')}"
     return blame(
         inquiry,
         symptom,
-        f"{culprit(symptom)} is killed at each start because its postStart hook fails: {quoted(events[0].message)}",
+        f"{culprit(symptom)} is killed at each start because its postStart hook fails{detail}.",
         Fix(
             "Correct or remove lifecycle.postStart.",
             (manual("Change the hook.", kubectl_on(symptom.subject.ref, "edit")),),
@@ -83,9 +87,10 @@ def exits_cleanly(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     container, lines, ran = symptom.container, telling_lines(inquiry, symptom), last_run(symptom.status)
     if any(map(is_error, lines)):
         return None
-    serves = bool(
-        container.ports or container.readiness_probe or programs.PRINTS_USAGE.first(complaints(inquiry, symptom))
-    )
+    written = (*container.command, *container.args)
+    detaches = _DETACHES.search(" ".join(written))
+    usage = programs.PRINTS_USAGE.first(complaints(inquiry, symptom))
+    serves = bool(container.ports or container.readiness_probe or usage or detaches)
     beside_others = len(symptom.pod.spec.containers) > 1
     command = kubectl(
         subject.namespace, "create", "job", subject.name, f"--image={container.image or 'IMAGE'}", "--", "COMMAND"
@@ -101,7 +106,11 @@ def exits_cleanly(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
         "If it is a server, give it a command that keeps running in the foreground, without & or a daemon flag.",
         (manual("Change the command.", kubectl_on(subject.ref, "edit")),),
     )
-    if serves:
+    if detaches:
+        hint = f"Its command puts the server in the background ({quoted(detaches[0], 40)}), which ends the container."
+    elif usage:
+        hint = "It prints its usage text, so it lacks an argument or a subcommand."
+    elif serves:
         hint = "A server that moves to the background ends its container."
     elif container.command or container.args or lines:
         hint = "It behaves like one-off work, not a long-running process."
@@ -156,8 +165,8 @@ def container_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
     how = f"{f' with code {code}{meaning}' if code is not None else ''}{f' after {duration(ran)}' if ran else ''}"
     in_error = any(map(is_error, lines))
     # A closing "exiting" says less than the error before it.
-    best = max(lines[:2], key=lambda line: min(len(quoted(line)), 60), default="")
-    said = f'{"" if in_error else "last "}logging "{quoted(best, 150 if regression else 220)}"'
+    best = max(lines[:2], key=lambda line: min(len(gist(line, 60)), 50), default="")
+    said = f'{"" if in_error else "last "}logging "{gist(best, 150 if regression else 220)}"'
     limit = symptom.container.resources.limits.get("memory")
     config = _config_map_named(inquiry, symptom, lines)
     odd = odd_ones_out(cluster, symptom)
@@ -180,7 +189,10 @@ def container_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
         )
         if config
         else None,
-        Fix("Correct what the log names.", (manual("Read the whole log.", log_command(symptom)),)),
+        Fix(
+            f'Correct what it reports: "{gist(best, 120)}".' if in_error else "Find the reason in its log.",
+            (manual("Read the whole log.", log_command(symptom)),),
+        ),
         said=lines,
         evidence=[Evidence(symptom.pod.ref, f"restarts: {symptom.status.restart_count}. {odd}".strip())],
         confidence=Confidence.LIKELY if in_error or (regression and regression.proven) else Confidence.POSSIBLE,

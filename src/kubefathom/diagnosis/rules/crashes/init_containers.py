@@ -11,8 +11,8 @@ from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import (
     complaints,
     culprit,
+    gist,
     log_command,
-    quoted,
     telling_lines,
 )
 from kubefathom.platforms.messages import programs
@@ -37,7 +37,7 @@ def init_container_never_ends(inquiry: Inquiry, symptom: ContainerSymptom) -> Ca
     elif serves:
         why = "It is a long-running server, but lacks restartPolicy: Always, which would make it a sidecar."
     else:
-        why = f'Its log ends with "{quoted(lines[0], 180)}".' if lines else ""
+        why = f'Its log ends with "{gist(lines[0], 180)}".' if lines else ""
     sidecar = Fix(
         "Make it a sidecar with restartPolicy: Always (Kubernetes 1.29 or later), or move it to containers.",
         patch_container(symptom, lambda container: container.update(restartPolicy="Always")),

@@ -1,7 +1,7 @@
 """Containers that run out of memory."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from kubefathom.cluster.model import Container, Document
@@ -11,7 +11,7 @@ from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import FIRST, rule
+from kubefathom.diagnosis.registry import FIRST, link, rule
 from kubefathom.diagnosis.revisions import regression_of, what_changed
 from kubefathom.diagnosis.rules.probes.failures import failing_probe
 from kubefathom.diagnosis.sentences import fitted
@@ -157,6 +157,27 @@ def out_of_memory(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
         evidence=[_how_it_ended(symptom)],
         ruled_out=_not_the_probes(symptom),
     )
+
+
+@link(Sign.CRASHING, order=82)
+def worker_killed(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """Under cgroup v1 the kernel kills only the largest process, and the container's reason is then a plain Error."""
+    said, limit = programs.CHILD_KILLED.first(complaints(inquiry, symptom)[:5]), _limit(symptom.container)
+    if not said or not limit:
+        return None
+    cause = blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{culprit(symptom)} loses a process to SIGKILL and then exits. That is how the kernel's OOM killer "
+            f"enforces its memory limit of {symptom.container.resources.limits['memory']} on a child process.",
+            what_changed(inquiry.cluster, symptom),
+        ),
+        _raised(inquiry, symptom, max(2 * limit, _earlier_limit(inquiry, symptom))),
+        said=said.string,
+        confidence=Confidence.LIKELY,
+    )
+    return replace(cause, code="out-of-memory")
 
 
 @rule("heap-exhausted", Sign.CRASHING, Sign.NOT_READY, order=40)

@@ -35,8 +35,7 @@ def port_already_in_use(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
     shared = sorted(_ports(container) & {port for other in others for port in _ports(other)})
     if not said and (lines or not shared or exit_code(symptom.status) in (None, 0, 137, 143)):
         return None
-    named = programs.PORT.search(said.string) if said else None
-    port = int(named["port"]) if named else next(iter(shared or sorted(_ports(container))), None)
+    port = (programs.port_in(said.string) if said else None) or next(iter(shared or sorted(_ports(container))), None)
     rival = next((each for each in others if port in _ports(each) or _logs_port(inquiry, pod, each, port)), None)
     setting = holding(settings_of(inquiry, symptom), port)
     if rival is None and pod.spec.host_network:
@@ -84,8 +83,8 @@ def privileged_port_denied(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause
     Adding NET_BIND_SERVICE helps a non-root user only if the binary carries that capability too.
     """
     said = programs.BIND_DENIED.first(complaints(inquiry, symptom))
-    named = programs.PORT.search(said.string) if said else None
-    port = int(named["port"]) if named else min(_ports(symptom.container), default=_FIRST_UNPRIVILEGED_PORT)
+    named = programs.port_in(said.string) if said else None
+    port = named or min(_ports(symptom.container), default=_FIRST_UNPRIVILEGED_PORT)
     if not said or port >= _FIRST_UNPRIVILEGED_PORT or (not named and programs.paths_in(said.string)):
         return None
     user = symptom.container.security_context.run_as_user or symptom.pod.spec.security_context.run_as_user

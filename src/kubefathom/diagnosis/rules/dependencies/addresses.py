@@ -29,7 +29,8 @@ def dependency_name_wrong(inquiry: Inquiry, symptom: ContainerSymptom, call: Cal
     A short name resolves only within the caller's namespace; elsewhere it is `SERVICE.NAMESPACE`. Only Services have
     names in DNS, not Deployments, and Helm usually puts the release's name in front.
 
-    Correct the address, or create the Service.
+    A pod that stays Ready fails only when it uses the address, so there this is a warning unless its log shows the
+    failure. Correct the address, or create the Service. A changed ConfigMap needs a restart.
     """
     cluster, own = inquiry.cluster, symptom.pod.namespace
     if call.service or call.is_ip or call.host in LOOPBACK or call.outcome in (Outcome.REFUSED, Outcome.UNANSWERED):

@@ -112,6 +112,10 @@ def _outcome(line: str) -> Outcome | None:
     return next((outcome for outcome, message in _MESSAGES.items() if message.search(line)), None)
 
 
+def _is_member(host: str, service: Service) -> bool:
+    return host.split(".")[1:2] == [service.name] and not host.startswith(f"{service.name}.")
+
+
 def _services_by_address(cluster: Cluster) -> dict[str, Service]:
     return {service.spec.cluster_ip: service for service in cluster.all(Service)}
 
@@ -124,7 +128,7 @@ class _Reader:
 
     def call(self, host: str, port: int | None, outcome: Outcome, said: str, *, named: bool = True) -> Call:
         service, setting = self._service(host), holding(self.settings, host)
-        if service and not setting:
+        if service and not setting and not _is_member(host, service):
             # Clients report the address that the name resolved to.
             spellings = (match[0] for each in self.settings for match in re.finditer(r"[a-z0-9][\w.-]*", each.value))
             host = next(

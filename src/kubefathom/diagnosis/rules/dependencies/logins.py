@@ -83,12 +83,14 @@ def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
     why = (
         ""
         if clients.NO_PASSWORD_SENT.search(said.string)
-        else "It differs from the server's, if only by a trailing newline."
+        else "The server expects another one; a trailing newline is enough to differ."
     )
     if server and theirs and (not own or (own.name, own.key) != (theirs.name, theirs.key)):
         why = f"The server takes its own from key {theirs.key} of Secret {theirs.name}."
         if variable and _PASSWORD.search(variable.name) and server.service.namespace == symptom.pod.namespace:
             fixes.insert(0, _read_from(symptom, variable, theirs))
+        elif not variable and not whole and server.service.namespace == symptom.pod.namespace:
+            fixes = [_passed_on(symptom, theirs)]
     elif server and theirs and server.backend:
         why = _same_secret(inquiry, server.backend, server.service.namespace, theirs)
         advice = (
@@ -100,6 +102,10 @@ def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
                 advice, (manual("Do not delete the server's volume: that would reset the password and lose the data."),)
             ),
         )
+    given = next(iter(addresses_in(inquiry.cluster, symptom.pod.namespace, symptom.container)), None)
+    place = f" at Service {server.service.name}" if server else ""
+    if not server and given and family.search(f"{given.variable} {given.host}"):
+        place = f" at {given.host}"
     sent = (
         "it sends no password"
         if clients.NO_PASSWORD_SENT.search(said.string)
@@ -109,8 +115,7 @@ def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
         inquiry,
         symptom,
         fitted(
-            f"{culprit(symptom)} fails authentication{f' as user {user}' if user else ''} at "
-            f"{f'Service {server.service.name}' if server else 'its server'}: {sent}.",
+            f"{culprit(symptom)} fails authentication{f' as user {user}' if user else ''}{place}: {sent}.",
             why,
             "Older replicas still work with the value that they read at start."
             if working_siblings(inquiry.cluster, symptom)
@@ -207,3 +212,13 @@ def _read_from(symptom: ContainerSymptom, variable: EnvVar, ref: KeyRef) -> Fix:
         f"Read {variable.name} from key {ref.key} of Secret {ref.name}, as the server does.",
         patch_container(symptom, edit),
     )
+
+
+def _passed_on(symptom: ContainerSymptom, ref: KeyRef) -> Fix:
+    variable = {"name": "PASSWORD_VARIABLE", "valueFrom": {"secretKeyRef": {"name": ref.name, "key": ref.key}}}
+    step = manual(
+        "Add this to its env, under the name that the program reads.",
+        kubectl_on(symptom.subject.ref, "edit"),
+        body=variable,
+    )
+    return Fix(f"Give it the password from key {ref.key} of Secret {ref.name}.", (step,))

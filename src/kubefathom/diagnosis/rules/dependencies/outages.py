@@ -9,14 +9,17 @@ from kubefathom.diagnosis.registry import link, rule
 from kubefathom.diagnosis.revisions import odd_ones_out, what_changed
 from kubefathom.diagnosis.rules.dependencies import addresses
 from kubefathom.diagnosis.rules.dependencies.calls import LOOPBACK, Call, Outcome, failed_calls, service_named
+from kubefathom.diagnosis.rules.dependencies.peers import pod_name_not_in_dns
+from kubefathom.diagnosis.rules.dependencies.policies import network_policy_blocks_traffic
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import complaints, culprit, quoted
 from kubefathom.platforms.messages import programs
 from kubefathom.platforms.services.backends import backends_of
+from kubefathom.platforms.services.ports import MESH_PROXIES
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix
-from kubefathom.wording import counted, listed
+from kubefathom.wording import counted
 
 
 @link(Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT, order=60)
@@ -27,8 +30,11 @@ def follow_failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
         addresses.dependency_on_localhost,
         addresses.cluster_dns_not_used,
         addresses.dependency_port_wrong,
+        _behind_a_sidecar,
+        pod_name_not_in_dns,
         _behind_the_service,
         _behind_cluster_dns,
+        network_policy_blocks_traffic,
     )
     for explain, call in ((explain, call) for call in calls for explain in explanations):
         if cause := explain(inquiry, symptom, call):
@@ -49,11 +55,6 @@ def dependency_unreachable(inquiry: Inquiry, symptom: ContainerSymptom, call: Ca
         return None
     cluster, service, pod = inquiry.cluster, call.service, symptom.pod
     ready = sum(backend.ready for backend in backends_of(cluster, service)) if service else 0
-    policies = [
-        each.name
-        for each in cluster.others("NetworkPolicy")
-        if each.namespace in (pod.namespace, service and service.namespace)
-    ]
     advice = (
         "Check that the address is right and the server up, and that firewalls and security groups let the pod through."
     )
@@ -62,21 +63,17 @@ def dependency_unreachable(inquiry: Inquiry, symptom: ContainerSymptom, call: Ca
             f"Service {service.name} has no Ready pod behind it.",
             f"Bring up the pods behind Service {service.name}.",
         )
-    elif service and policies and call.outcome is not Outcome.REFUSED:
-        state = (
-            f"Service {service.name} has {counted(ready, 'Ready pod')}, so NetworkPolicy {listed(policies)} "
-            "probably blocks the traffic."
-        )
-        advice = "Allow this traffic, and DNS on port 53, in the NetworkPolicy."
     elif service:
         state = f"Service {service.name} has {counted(ready, 'Ready pod')} now." if ready else ""
+        if call.outcome is not Outcome.REFUSED:
+            advice = "Check whether a NetworkPolicy drops this traffic, or DNS on port 53."
     elif service_named(cluster, call.host, pod.namespace):
         state, advice = (
             "That is a Service's name.",
             "Check that the Service exists in that namespace and has Ready pods.",
         )
     else:
-        state = "No Service has that address."
+        state = "No Service has that address." if call.is_ip and cluster.lists(Service, pod.namespace) else ""
         if call.outcome is Outcome.UNRESOLVED:
             advice = "Correct the host name, or make cluster DNS forward to a resolver that knows it."
         elif call.is_ip and call.setting:
@@ -102,6 +99,20 @@ def dependency_unreachable(inquiry: Inquiry, symptom: ContainerSymptom, call: Ca
         said=call.said,
         confidence=Confidence.LIKELY,
     )
+
+
+def _behind_a_sidecar(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:
+    """A proxy that is down takes with it the calls to localhost or, in a mesh, every call."""
+    for other in inquiry.symptoms_of(symptom.subject):
+        if not isinstance(other, ContainerSymptom) or other.container.name == symptom.container.name:
+            continue
+        ports = [port.container_port for port in other.container.ports]
+        serves = call.host in LOOPBACK and (call.port in ports or not ports)
+        carries = serves or (other.container.name in MESH_PROXIES and call.outcome is not Outcome.UNRESOLVED)
+        if carries and symptom.pod in other.pods and (cause := inquiry.explain(other)):
+            lead = f"Container {symptom.container.name} reaches {call} through container {other.container.name}."
+            return cause.through(_link(symptom, call), lead=lead)
+    return None
 
 
 def _behind_the_service(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:

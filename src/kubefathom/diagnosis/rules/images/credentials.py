@@ -99,7 +99,7 @@ def image_pull_denied(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
         return None
     explain = _refused_secret if symptom.pod.spec.image_pull_secrets else _no_secret
     why, fix = explain(inquiry, symptom, pull, said)
-    ambiguous = registries.NOT_FOUND.search(said.string)
+    ambiguous = registries.NOT_FOUND.search(said.string) and "has expired" not in said.string
     return blame(
         inquiry,
         symptom,

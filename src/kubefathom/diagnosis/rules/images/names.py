@@ -1,6 +1,8 @@
 """Pulls that fail because of the name that was asked for."""
 
-from kubefathom.cluster.cluster import Cluster
+from dataclasses import dataclass
+
+from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import patch_container
@@ -84,8 +86,11 @@ def image_not_found(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None
     image, said = pull.image, registries.NOT_FOUND.first(pull.errors)
     if not said or registries.NO_PLATFORM.search(said.string) or registries.NO_SUCH_HOST.search(said.string):
         return None
-    known = _known_images(inquiry, symptom)
-    meant = _other_repository(pull, known)
+    previous = previous_image(inquiry.cluster, symptom)
+    sources = (_indexed({parse_image(previous): previous} if previous else {}), inquiry.cluster.derived(_pulled))
+    tags = {each.tag: name for known in sources for each, name in known.by_location.get(image.location, ())}
+    guesses = (_other_repository(pull, known) for known in sources if pull.written and not tags)
+    meant = next(filter(None, guesses), None)
     denied = registries.DENIED.search(said.string)
     official = image.registry == DOCKER_HUB and image.repository.startswith("library/")
     if denied and not official and not meant:
@@ -101,7 +106,7 @@ def image_not_found(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None
         fix = set_image(symptom, meant, f"Use image {meant}.") if meant else choose_image(symptom, advice)
     else:
         what = f"digest {image.digest[:19]}" if image.digest else f"tag {image.tag or 'latest'}"
-        hint, other = _other_tag(inquiry, symptom, image, known)
+        hint, other = _other_tag(image, tags, previous)
         summary = fitted(f"{who} names {pull}, but {what} does not exist in the registry.", hint)
         advice = f"Use an image tag that the registry has, or push {what}."
         fix = (
@@ -111,10 +116,27 @@ def image_not_found(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None
     return blame(inquiry, symptom, summary, fix, said=said.string, ruled_out=[ruled_out], confidence=confidence)
 
 
-def _known_images(inquiry: Inquiry, symptom: ContainerSymptom) -> dict[Image, str]:
-    """Those that have been pulled, the last good revision's first."""
-    previous = previous_image(inquiry.cluster, symptom)
-    return ({parse_image(previous): previous} if previous else {}) | inquiry.cluster.derived(pulled_images)
+@dataclass(frozen=True)
+class _Pulled:
+    """The images that have been pulled, as they were written."""
+
+    by_location: dict[str, list[tuple[Image, str]]]
+    by_folder: dict[str, list[Image]]
+    by_name: dict[str, list[Image]]
+
+
+def _indexed(images: dict[Image, str]) -> _Pulled:
+    by_location = grouped(images.items(), lambda pair: pair[0].location)
+    firsts = [pairs[0][0] for pairs in by_location.values()]
+    return _Pulled(by_location, grouped(firsts, _folder), grouped(firsts, lambda image: image.name))
+
+
+def _pulled(cluster: Cluster) -> _Pulled:
+    return _indexed(cluster.derived(pulled_images))
+
+
+def _folder(image: Image) -> str:
+    return image.location.rpartition("/")[0]
 
 
 def previous_image(cluster: Cluster, symptom: ContainerSymptom) -> str:
@@ -123,33 +145,25 @@ def previous_image(cluster: Cluster, symptom: ContainerSymptom) -> str:
     return container.image if container and container.image != symptom.container.image else ""
 
 
-def _other_repository(pull: Pull, known: dict[Image, str]) -> str | None:
+def _other_repository(pull: Pull, known: _Pulled) -> str | None:
     """The reference with a repository that was pulled before and that its own is a slip for."""
     image = pull.image
-    spellings = {each.location: name.removesuffix(f":{each.tag}") for each, name in reversed(known.items())}
-    if not pull.written or image.location in spellings:
-        return None
-    siblings = {each.repository: each.location for each in known if each.registry == image.registry}
-    names = {
-        each.name: each.location
-        for each in known
-        if each.location.rpartition("/")[0] == image.location.rpartition("/")[0]
-    }
-    same_name = (each.location for each in known if each.name == image.name and image.repository.startswith("library/"))
-    location = (
+    names = {each.name: each for each in known.by_folder.get(_folder(image), ())}
+    namesakes = known.by_name.get(image.name, [])
+    siblings = {each.repository: each for each in namesakes if each.registry == image.registry}
+    meant = (
         names.get(near_miss(image.name, names, 0.8) or "")
-        or siblings.get(
-            near_miss(image.repository, (path for path in siblings if path.endswith(f"/{image.name}")), 0.8) or ""
-        )
-        or next(same_name, None)
+        or siblings.get(near_miss(image.repository, siblings, 0.8) or "")
+        or next((each for each in namesakes if image.repository.startswith("library/")), None)
     )
-    return location and spellings[location] + (f":{image.tag}" if image.tag else "")
+    if meant is None:
+        return None
+    written = known.by_location[meant.location][0][1].removesuffix(f":{meant.tag}")
+    return written + (f":{image.tag}" if image.tag else "")
 
 
-def _other_tag(inquiry: Inquiry, symptom: ContainerSymptom, image: Image, known: dict[Image, str]) -> tuple[str, str]:
+def _other_tag(image: Image, tags: dict[str, str], previous: str) -> tuple[str, str]:
     """A sentence on the tags that did work, and the reference to go back to, if any."""
-    tags = {each.tag: name for each, name in known.items() if each.location == image.location}
-    previous = previous_image(inquiry.cluster, symptom)
     for old, (new, story) in _MOVES.items():
         if str(image).startswith(old) and not previous:
             return story, new + str(image).removeprefix(old)

@@ -150,12 +150,8 @@ def request_above_limit(workload: Workload | Pod, container: Container) -> Cause
     )
 
 
-@rule("memory-in-millibytes")
 def memory_in_millibytes(workload: Workload | Pod, container: Container) -> Cause | None:
-    """A container's memory limit is written with the suffix m, which means thousandths of a byte.
-
-    The API server accepts it, and the container can never start. Write Mi.
-    """
+    """The API server accepts such a limit, and the container can never start."""
     limit = str(container.resources.limits.get("memory", ""))
     value = parse_quantity(limit)
     if not limit.endswith("m") or value is None or value >= 2**20:
@@ -166,14 +162,14 @@ def memory_in_millibytes(workload: Workload | Pod, container: Container) -> Caus
             if isinstance(side, dict) and str(side.get("memory", "")).endswith("m"):
                 side["memory"] = side["memory"].removesuffix("m") + "Mi"
 
-    return _cause(
+    cause = _cause(
         workload,
         f"Container {container.name} of {workload.ref} has a memory limit of {limit}. The suffix m means "
-        "thousandths of "
-        "a byte, so the container cannot start.",
+        "thousandths of a byte, so the container cannot start.",
         _container_fix(workload, container, f"Write {limit[:-1]}Mi.", edit),
         symptom="its pods would not start",
     )
+    return replace(cause, code="memory-limit-too-low-to-start")
 
 
 @rule("probe-port-undeclared")

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from kubefathom.cluster.model import Document, PersistentVolume, PersistentVolumeClaim, Volume, VolumeMount
+from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch_container, patch_pod_spec
@@ -15,7 +16,7 @@ from kubefathom.diagnosis.settings import mount_holding, mount_in, source_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import complaints, culprit
 from kubefathom.platforms.messages import Message, programs
-from kubefathom.results.commands import kubectl, kubectl_on, shell
+from kubefathom.results.commands import compact_json, kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix
 
 _SIGNS = (Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT)
@@ -186,7 +187,9 @@ def volume_full(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     namespace = symptom.pod.namespace
     claim = inquiry.get(PersistentVolumeClaim, namespace, name)
     size = claim.spec.resources.requests.get("storage") if claim else None
-    grow = kubectl(namespace, "patch", f"pvc/{name}", "-p", '{"spec":{"resources":{"requests":{"storage":"SIZE"}}}}')
+    larger = format_amount("storage", 2 * amount("storage", size)) if size else "SIZE"
+    change = compact_json({"spec": {"resources": {"requests": {"storage": larger}}}})
+    grow = kubectl(namespace, "patch", f"pvc/{name}", "-p", change)
     return blame(
         inquiry,
         symptom,

@@ -48,6 +48,8 @@ class Gap:
     remedy: str
     steps: tuple[Step, ...]
     evidence: Evidence | None = None
+    account: Account | None = None
+    """The account that the pod runs as afterwards, where the remedy changes it."""
 
 
 def gap_behind(denial: Denial) -> Gap:
@@ -165,6 +167,7 @@ def _wrong_account(denial: Denial, binding: Binding, meant: Account) -> Gap:
         f"Set serviceAccountName: {meant.name}.",
         patch_template(denial.workload, edit, stuck=(denial.pod,)),
         Evidence(binding.ref, f"binds {binding.role_ref.kind} {binding.role_ref.name} to {meant}"),
+        meant,
     )
 
 

@@ -55,7 +55,7 @@ def rbac_denied(inquiry: Inquiry, workload: Workload | Pod, pod: Pod, log: str) 
         subject=ServiceAccount.ref_to(account.namespace, account.name),
         summary=f"RBAC forbids ServiceAccount {account}, which {workload.ref} runs as, to {wishes(rights)}: {gap.why}.",
         evidence=[Evidence(pod.ref, quoted(denial.line, 400)), *filter(None, [gap.evidence])],
-        fixes=[Fix(gap.remedy, (*gap.steps, _confirmation(account, rights[0])))],
+        fixes=[Fix(gap.remedy, (*gap.steps, _confirmation(gap.account or account, rights[0])))],
         ruled_out=["Binding cluster-admin: it works, and hands the whole cluster to this pod."],
     )
 

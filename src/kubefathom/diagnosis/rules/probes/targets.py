@@ -1,18 +1,20 @@
-"""Probes that ask in the wrong place or the wrong way, and so can never pass."""
+"""Probes that use the wrong address, port or protocol, and so can never pass."""
 
 import re
+from dataclasses import replace
 
+from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.fixes import manual, nested, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import regression_of, what_changed, working_siblings
-from kubefathom.diagnosis.rules.probes.failures import Failure, check_of, failing_probe, port_of, probes_of, retargeted
+from kubefathom.diagnosis.registry import link, rule
+from kubefathom.diagnosis.revisions import what_changed, working_siblings
+from kubefathom.diagnosis.rules.probes.failures import Failure, failing_probe, port_of, probes_of, retargeted
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import Setting, holding, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, log_lines, quoted
+from kubefathom.diagnosis.testimony import culprit, log_lines
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Fix
@@ -24,11 +26,11 @@ _OWN_PORT_VARIABLE = re.compile(r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT")
 _OWN_PORT_FLAG = re.compile(r"--?(?:(?:server|http|web)[.-])?(?:port|listen|bind|addr)[\w-]*[= ](?:\S*:)?(\d{2,5})\b")
 
 
-@rule("probe-refused-by-loopback", *_SIGNS, order=40)
+@rule("listens-on-loopback", *_SIGNS, order=40)
 def listens_on_loopback(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     """A program listens on 127.0.0.1, where neither probes nor Services can reach it.
 
-    The kubelet connects to the pod's own IP. `kubectl exec` and `port-forward` do reach loopback, so the program
+    Both connect to the pod's own IP. `kubectl exec` and `port-forward` do reach loopback, so the program
     seems well when tested that way. Bind to 0.0.0.0.
     """
     failure = _unanswered(inquiry, symptom)
@@ -48,7 +50,12 @@ def listens_on_loopback(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
         symptom,
         f"{culprit(symptom)} listens only on loopback, {host}:{port}{f' ({setting})' if setting else ''}. Its "
         f"{failure.kind} probe connects to the pod's IP and is refused, {failure.outcome}.",
-        Fix("Make it listen on 0.0.0.0.", rewritten(symptom, setting, {host: "0.0.0.0"}) if setting else ()),
+        Fix(
+            "Make it listen on 0.0.0.0.",
+            rewritten(symptom, setting, {host: "0.0.0.0"})
+            if setting
+            else (manual("Pass the program its host or bind option.", kubectl_on(symptom.subject.ref, "edit")),),
+        ),
         said=[failure.said, listeners[0].string],
         ruled_out=failure.ruled_out,
     )
@@ -99,7 +106,7 @@ def probe_wrong_port(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
 
 @rule("probe-wrong-scheme", *_SIGNS, order=40)
 def probe_wrong_scheme(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
-    """A probe speaks HTTP to a TLS port, or HTTPS to a plain one.
+    """A probe speaks HTTP to a TLS or gRPC port, or HTTPS to a plain one.
 
     The scheme defaults to HTTP. A TLS server answers that with status 400, garbage or a closed connection. With
     `scheme: HTTPS` the kubelet does not verify the certificate, so a self-signed one will do.
@@ -137,68 +144,30 @@ def probe_wrong_scheme(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | N
     )
 
 
-@rule("probe-wrong-path", *_SIGNS, order=40)
-def probe_wrong_path(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
-    """A probe asks for a path that the server does not have, or does not serve to strangers.
-
-    Only statuses from 200 to 399 pass. 404 means that the path is mistyped or moved with a new version or a context
-    path; 401 and 403 mean that it needs a login, which the kubelet does not send.
-    """
+@link(*_SIGNS, order=40)
+def http_probe_of_grpc(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     failure = failing_probe(inquiry, symptom)
-    status = kubelet.PROBE_STATUS.search(failure.answer) if failure else None
-    if not failure or not status or status["status"] not in ("401", "403", "404", "405"):
+    if not failure or not failure.probe.http_get or not kubelet.SERVER_SPEAKS_HTTP2.first(failure.answers):
         return None
-    path = failure.probe.http_get.path if failure.probe.http_get else ""
-    meant, source = _real_path(inquiry, symptom, failure, path)
-    why = (
-        "requires authentication, which the kubelet does not send"
-        if status["status"] in ("401", "403")
-        else "does not exist on the server"
-    )
-    by_hand = (manual("Change the probe's path, or use a tcpSocket probe.", kubectl_on(symptom.subject.ref, "edit")),)
-    return blame(
+    port = port_of(symptom.container, failure.probe.http_get)
+
+    def edit(container: Document) -> None:
+        for kind, probe in probes_of(symptom.container).items():
+            if probe.http_get and port_of(symptom.container, probe.http_get) == port:
+                nested(container, f"{kind}Probe").pop("httpGet", None)
+                nested(container, f"{kind}Probe")["grpc"] = {"port": port}
+
+    detail = "The server must offer the gRPC health service; otherwise use tcpSocket."
+    cause = blame(
         inquiry,
         symptom,
-        fitted(
-            f"The {failure.kind} probe of {culprit(symptom, opening=False)} asks for "
-            f"{f'path {quoted(path, 80)}' if path else 'a path'}, which {why} "
-            f"(HTTP {status['status']}), {failure.outcome}.",
-            f"{source} {meant}." if meant else "",
-            what_changed(inquiry.cluster, symptom),
-        ),
-        Fix(f"Point the probe at path {meant}.", retargeted(symptom, "path", path, meant))
-        if meant and path
-        else Fix("Point the probe at a health path that answers 200 without a login.", by_hand),
-        said=failure.said,
-        ruled_out=[*failure.ruled_out, "The port or a longer delay: the server is up and answers."],
-    )
-
-
-@rule("probe-command-missing", *_SIGNS, order=40)
-def probe_command_missing(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
-    """An exec probe runs a program that the image does not have.
-
-    Slim and distroless images lack curl, wget and often a shell. An `httpGet`, `tcpSocket` or `grpc` probe needs
-    nothing in the image.
-    """
-    failure = failing_probe(inquiry, symptom)
-    said = failure and (kubelet.EXEC_FAILED.first(failure.answers) or programs.SHELL_CANNOT_RUN.first(failure.answers))
-    if not failure or not said:
-        return None
-    step = manual("Change the probe.", kubectl_on(symptom.subject.ref, "edit"))
-    return blame(
-        inquiry,
-        symptom,
-        fitted(
-            f"The {failure.kind} probe of {culprit(symptom, opening=False)} runs {quoted(said['program'], 80)}, "
-            "which is "
-            f"{'not executable' if 'denied' in said['why'] else 'not found'} in its image, {failure.outcome}.",
-            what_changed(inquiry.cluster, symptom),
-        ),
-        Fix("Use an httpGet or tcpSocket probe, or a command that the image has.", (step,)),
+        f"The {failure.kind} probe of {culprit(symptom, opening=False)} is an httpGet, which speaks HTTP/1.1, but port "
+        f"{port} serves only HTTP/2, as gRPC does. The probe cannot pass, {failure.outcome}.",
+        Fix("Use a grpc probe.", patch_container(symptom, edit, detail)),
         said=failure.said,
         ruled_out=failure.ruled_out,
     )
+    return replace(cause, code="probe-wrong-scheme")
 
 
 def _unanswered(inquiry: Inquiry, symptom: ContainerSymptom) -> Failure | None:
@@ -242,31 +211,3 @@ def _configured_port(settings: list[Setting]) -> tuple[int, Setting] | None:
         if not setting.variable and not setting.config_map and (flag := _OWN_PORT_FLAG.search(setting.value)):
             return int(flag[1]), setting
     return None
-
-
-def _real_path(inquiry: Inquiry, symptom: ContainerSymptom, failure: Failure, wrong: str) -> tuple[str, str]:
-    """A path that may be the right one, and the words that introduce it."""
-    regression = regression_of(inquiry.cluster, symptom)
-    before = regression.good.container(symptom.container.name) if regression else None
-    earlier = probes_of(before).get(failure.kind) if before else None
-    lines = [line for line in log_lines(inquiry, symptom) if not re.search(r"\b40[1345]\b", line)]
-    prefixes = [
-        each.value
-        for each in settings_of(inquiry, symptom)
-        if re.search(r"CONTEXT_?PATH|(?:BASE|ROOT)_PATH|PREFIX$", each.variable)
-    ]
-    candidates = [
-        *((check.path, "The last good revision probed") for check in [earlier and check_of(earlier)] if check),
-        *(
-            (prefix.rstrip("/") + wrong, "Its path prefix setting makes that")
-            for prefix in prefixes
-            if re.fullmatch(r"/[\w/-]+", prefix)
-        ),
-        *((said["path"], "Its log names") for said in programs.HEALTH_PATH.each(lines)),
-        *(
-            (each.http_get.path, f"Its {kind} probe uses")
-            for kind, each in probes_of(symptom.container).items()
-            if each.http_get
-        ),
-    ]
-    return next(((path, source) for path, source in candidates if path and path != wrong), ("", ""))

@@ -10,7 +10,7 @@ from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_cha
 from kubefathom.diagnosis.rules.probes.failures import Failure, allowance, failing_probe, port_of
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, is_error, log_command, log_lines, quoted, telling_lines
+from kubefathom.diagnosis.testimony import culprit, gist, is_error, log_command, log_lines, quoted, telling_lines
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import compact_json, kubectl_on
@@ -54,7 +54,7 @@ def probe_kills_during_start(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
             + (f": it allows only about {seconds}s ({arithmetic})" if is_known else "")
             + (", and there is no startup probe." if failure.kind == "liveness" else "."),
             "" if vouched else f"Or else nothing ever listens on port {port}.",
-            f'Its log had got to "{quoted((busy.string if busy else lines[0]), 110)}".' if lines else "",
+            f'Its log had got to "{gist(busy.string if busy else lines[0], 110)}".' if lines else "",
             what_changed(inquiry.cluster, symptom),
         ),
         _more_time(symptom, failure),
@@ -87,7 +87,7 @@ def probe_times_out(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None
             f"The {failure.kind} probe of {culprit(symptom, opening=False)} times out: the container takes longer to "
             f"answer than timeoutSeconds: {timeout}, {failure.outcome}.",
             f"Its CPU limit of {cpu} may be throttling it." if cpu else "",
-            f'It logs "{quoted(lines[0], 120)}".' if lines else "",
+            f'It logs "{gist(lines[0], 120)}".' if lines else "",
             what_changed(inquiry.cluster, symptom),
         ),
         Fix(f"Raise the probe's timeoutSeconds to {longer}.", patch_container(symptom, edit)),
@@ -121,7 +121,7 @@ def probe_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
         fitted(
             f"{culprit(symptom)} fails its {failure.kind} probe{target}{f' ({answer})' if answer else ''}, "
             f"{failure.outcome}.",
-            f'It logs "{quoted(lines[0], 150)}".' if lines else "",
+            f'It logs "{gist(lines[0], 150)}".' if lines else "",
             what_changed(cluster, symptom),
             odd_ones_out(cluster, symptom),
         ),

@@ -9,7 +9,7 @@ from kubefathom.cluster.owners import pods_of, template_of, workloads
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.admission.quota import kept_out
 from kubefathom.diagnosis.rules.services.dependents import dead_end, is_absent, namesakes, resembling
 from kubefathom.platforms.credentials import masked
@@ -52,16 +52,7 @@ def addresses_in_environments(inquiry: Inquiry) -> Iterator[Cause]:
                 yield _with_log(inquiry, use, cause)
 
 
-@rule("address-misses-service")
-def address_misses_service(inquiry: Inquiry, use: Use) -> Cause | None:
-    """An address in a pod's environment names no Service, but nearly matches one.
-
-    The name is misspelt, lacks a release prefix, or names the wrong namespace. A short name resolves only within
-    the pod's own namespace. The pod stays Ready and fails only when it calls the address, so this is a warning
-    unless its log shows the failure.
-
-    Correct the value. Pods read their environment once, so a changed ConfigMap needs a restart.
-    """
+def _name_missed(inquiry: Inquiry, use: Use) -> Cause | None:
     host, own = use.address.host, use.workload.namespace
     elsewhere = sorted(namesakes(inquiry, use.service), key=lambda found: found.namespace != own)
     if host.count(".") == 1 and not _names_namespace(inquiry, use.namespace, elsewhere):
@@ -91,6 +82,7 @@ def address_misses_service(inquiry: Inquiry, use: Use) -> Cause | None:
         short = ", and a short name resolves only in the pod's own" if "." not in host else ""
         hint = f"That Service is in namespace {meant.namespace}{short}."
     return _cause(
+        "dependency-name-wrong",
         use,
         meant,
         f"{use.workload.ref} sets {use.setting} to host {host}, but there is no Service {use.service} in namespace "
@@ -103,15 +95,7 @@ def address_misses_service(inquiry: Inquiry, use: Use) -> Cause | None:
     )
 
 
-@rule("address-misses-service-port")
-def address_misses_service_port(use: Use, service: Service) -> Cause | None:
-    """An address in a pod's environment names a Service, but a port that the Service does not have.
-
-    Clients must use the Service's `port`, not its `targetPort` or the container's port. Connections to any other
-    port time out or are refused. A headless Service is exempt: its name leads straight to the pods.
-
-    Correct the value, or add the port to the Service.
-    """
+def _port_missed(use: Use, service: Service) -> Cause | None:
     address, ports = use.address, service.spec.ports
     direct = service.spec.cluster_ip == "None" or service.spec.type == "ExternalName"
     if direct or not ports or address.port is None or any(port.port == address.port for port in ports):
@@ -128,6 +112,7 @@ def address_misses_service_port(use: Use, service: Service) -> Cause | None:
         )
     implied = " (the scheme's default)" if address.port_implied else ""
     return _cause(
+        "dependency-port-wrong",
         use,
         service,
         f"{use.workload.ref} calls {address.host} on port {address.port}{implied}, set in "
@@ -159,11 +144,11 @@ def _judged(inquiry: Inquiry, use: Use) -> Cause | None:
         through_service = use.address.host.count(".") == 1 and inquiry.cluster.get(
             Service, use.workload.namespace, use.namespace
         )
-        return None if through_service and not namesakes(inquiry, use.service) else address_misses_service(inquiry, use)
+        return None if through_service and not namesakes(inquiry, use.service) else _name_missed(inquiry, use)
     if any(use.workload is backend.workload for backend in backends_of(inquiry.cluster, service)):
         return None
     how = f"calls Service {service.name} through {use.setting}"
-    return address_misses_service_port(use, service) or dead_end(inquiry, service, use.workload.ref, how)
+    return _port_missed(use, service) or dead_end(inquiry, service, use.workload.ref, how)
 
 
 def _names_namespace(inquiry: Inquiry, word: str, namesakes: list[Service]) -> bool:
@@ -202,10 +187,11 @@ def _with_log(inquiry: Inquiry, use: Use, cause: Cause) -> Cause:
     return replace(cause, severity=Severity.ERROR, confidence=Confidence.CONFIRMED, evidence=[*cause.evidence, seen])
 
 
-def _cause(use: Use, service: Service, summary: str, fix: Fix) -> Cause:
+def _cause(code: str, use: Use, service: Service, summary: str, fix: Fix) -> Cause:
     address = use.address
     ports = listed(port.port for port in service.spec.ports) or "none"
     return Cause(
+        code=code,
         subject=use.workload.ref,
         summary=summary,
         symptom=f"cannot reach {address.host}",

@@ -29,7 +29,10 @@ def port_leads_nowhere(inquiry: Inquiry, symptom: ServiceSymptom) -> Cause | Non
     # A dead side port of a Service that otherwise works does not explain a client's trouble.
     if miss is None or not (miss.evident or len(service.spec.ports) == 1 or inquiry.focus.names(service.ref)):
         return None
-    explain = {"protocol": service_protocol_mismatch, "loopback": listens_on_loopback}.get(miss.kind)
+    # A headless Service forwards nothing: clients connect straight to the pods, on any port.
+    if miss.kind == "number" and service.spec.cluster_ip == "None" and not inquiry.focus.names(service.ref):
+        return None
+    explain = {"protocol": service_protocol_mismatch, "loopback": _bound_to_loopback}.get(miss.kind)
     return (explain or service_target_port_mismatch)(inquiry, service, backend, miss)
 
 
@@ -45,7 +48,7 @@ def service_target_port_mismatch(inquiry: Inquiry, service: Service, backend: Ba
     Set `targetPort` to the port on which the process listens. Changing `containerPort` does not move the process.
     """
     port, target, workload = miss.port, target_of(miss.port), backend.workload
-    signs = listed(dict.fromkeys(clue.detail for clue in miss.instead))
+    signs = listed({clue.source: clue.detail for clue in miss.instead}.values())
     container = f"container {miss.instead[0].container} of {workload.ref}" if miss.instead else ""
     if miss.kind == "name":
         if not backend.spec.containers or not any(each.image for each in backend.spec.containers):
@@ -91,18 +94,11 @@ def service_protocol_mismatch(inquiry: Inquiry, service: Service, backend: Backe
     return _cause(inquiry, service, backend, miss, summary, fix, proven=isinstance(target_of(port), str))
 
 
-@rule("listens-on-loopback")
-def listens_on_loopback(inquiry: Inquiry, service: Service, backend: Backend, miss: Miss) -> Cause | None:
-    """The process behind a Service listens only on 127.0.0.1.
-
-    A Service connects to the pod's IP address, where nothing then listens. `kubectl port-forward` and `kubectl
-    exec` still work, because they arrive on the loopback interface.
-
-    Make the process bind 0.0.0.0.
-    """
+def _bound_to_loopback(inquiry: Inquiry, service: Service, backend: Backend, miss: Miss) -> Cause:
     clue, workload = miss.instead[0], backend.workload
     advice = f"Change the bind address of container {clue.container} from {clue.host} to 0.0.0.0."
     return Cause(
+        code="listens-on-loopback",
         subject=workload.ref,
         summary=(
             f"Container {clue.container} of {workload.ref} {clue.detail}, the loopback interface only. Service "

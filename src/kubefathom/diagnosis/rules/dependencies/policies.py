@@ -1,0 +1,97 @@
+"""Calls that a NetworkPolicy drops."""
+
+from kubefathom.cluster.model import Document
+from kubefathom.cluster.owners import template_of
+from kubefathom.cluster.selectors import format_selector
+from kubefathom.diagnosis.blame import blame
+from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import create
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.dependencies.calls import Call, Outcome
+from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import ContainerSymptom
+from kubefathom.diagnosis.testimony import culprit
+from kubefathom.platforms.network_policies import CLUSTER_DNS, NAME_LABEL, Block, End, block_between
+from kubefathom.platforms.services.backends import backends_of
+from kubefathom.platforms.services.ports import target_of
+from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import listed
+
+
+@rule("network-policy-blocks-traffic")
+def network_policy_blocks_traffic(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:
+    """A NetworkPolicy drops a container's connections to a Service, or its DNS queries.
+
+    Once any policy selects a pod, only what some policy allows gets through in that direction, and the rest times
+    out. An egress policy must also allow port 53 to cluster DNS. A policy names the pods' port, not the Service's.
+
+    Add a policy that allows just this traffic. Policies are judged only when they are given with `-f` or `--with`.
+    """
+    cluster, service = inquiry.cluster, call.service
+    if symptom.pod.spec.host_network or not cluster.others("NetworkPolicy") or call.outcome is Outcome.REFUSED:
+        return None
+    client, name = End.of(symptom.pod), symptom.subject.name[:100]
+    written = End(client.namespace, template_of(symptom.subject).metadata.labels)
+    block = None if call.is_ip else block_between(cluster, client, CLUSTER_DNS, 53, "UDP")
+    if block and call.outcome is not Outcome.UNANSWERED:
+        summary = f"{culprit(symptom)} cannot resolve {call.host}: {_blocks(block)} DNS on port 53."
+        ports = [{"port": 53, "protocol": protocol} for protocol in ("UDP", "TCP")]
+        policy = _allowing(f"allow-{name}-to-dns", block, written, CLUSTER_DNS, ports)
+        return _blamed(inquiry, symptom, call, block, summary, Fix("Allow DNS on port 53.", (create(policy),)))
+    backend = next((each for each in backends_of(cluster, service) if each.ready), None) if service else None
+    if not service or not backend or call.outcome is Outcome.UNRESOLVED:
+        return None
+    target = next((target_of(each) for each in service.spec.ports if call.port in (None, each.port)), None)
+    declared = {each.name: each.container_port for one in backend.spec.containers for each in one.ports}
+    port = declared.get(target) if isinstance(target, str) else target
+    block = block_between(cluster, client, End(service.namespace, backend.labels), port)
+    if block is None:
+        return None
+    traffic = f"traffic from {symptom.subject.ref} to {backend.workload.ref}{f' on port {port}' if port else ''}"
+    admitted = listed(filter(None, map(format_selector, block.admitted)), last="or")
+    summary = fitted(
+        f"{culprit(symptom)} cannot reach Service {service.name}: {_blocks(block)} {traffic}.",
+        f"It admits only pods labelled {admitted}." if admitted else "",
+    )
+    server = End(service.namespace, service.spec.selector)
+    policy = _allowing(f"allow-{name}-to-{service.name}", block, written, server, [{"port": port}] if port else [])
+    relabel = Fix(f"Or label its pods {admitted}.") if admitted and block.direction == "ingress" else None
+    return _blamed(inquiry, symptom, call, block, summary, Fix(f"Allow {traffic}.", (create(policy),)), relabel)
+
+
+def _blocks(block: Block) -> str:
+    names = listed(policy.name for policy in block.policies)
+    return f"NetworkPolicy {names} restricts {block.direction}, and no rule allows"
+
+
+def _blamed(
+    inquiry: Inquiry, symptom: ContainerSymptom, call: Call, block: Block, summary: str, *fixes: Fix | None
+) -> Cause:
+    return blame(
+        inquiry,
+        symptom,
+        summary,
+        *fixes,
+        said=call.said,
+        subject=block.policies[0].ref,
+        evidence=[Evidence(policy.ref, f"isolates the pods for {block.direction}") for policy in block.policies],
+        confidence=Confidence.LIKELY,
+    )
+
+
+def _allowing(name: str, block: Block, client: End, server: End, ports: list[Document]) -> Document:
+    own, other, side = (client, server, "to") if block.direction == "egress" else (server, client, "from")
+    peer: Document = {"podSelector": {"matchLabels": dict(other.labels)}}
+    if other.namespace != own.namespace:
+        peer["namespaceSelector"] = {"matchLabels": {NAME_LABEL: other.namespace}}
+    return {
+        "apiVersion": "networking.k8s.io/v1",
+        "kind": "NetworkPolicy",
+        "metadata": {"name": name, "namespace": own.namespace},
+        "spec": {
+            "podSelector": {"matchLabels": dict(own.labels)},
+            "policyTypes": [block.direction.capitalize()],
+            block.direction: [{side: [peer], "ports": ports}],
+        },
+    }

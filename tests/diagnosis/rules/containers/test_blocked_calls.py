@@ -1,0 +1,78 @@
+import pytest
+
+from tests.builders import container, crashing, findings_of, node, service, stateful_set, with_pods
+from tests.suffering import failing, healthy, only, printed
+
+TIMED_OUT = "FATAL dial tcp 10.96.0.5:5432: i/o timeout"
+UNRESOLVED = "Error: getaddrinfo EAI_AGAIN db"
+DATABASE = [healthy("db"), service("db", port=5432, target_port=6432, clusterIP="10.96.0.5")]
+
+
+def policy(app=None, **spec):
+    spec["podSelector"] = {"matchLabels": {"app": app}} if app else {}
+    metadata = {"name": "guard", "namespace": "default"}
+    return {"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": metadata, "spec": spec}
+
+
+def pods(**labels):
+    return [{"podSelector": {"matchLabels": labels}}]
+
+
+@pytest.mark.parametrize(
+    ("guard", "log", "blocks"),
+    [
+        (policy("db", ingress=[{"from": pods(role="client")}]), TIMED_OUT, True),
+        (policy("db", ingress=[{"from": pods(app="web")}]), TIMED_OUT, False),
+        (policy("db", ingress=[{"ports": [{"port": 5432}]}]), TIMED_OUT, True),
+        (policy("db", ingress=[{"ports": [{"port": 6000, "endPort": 7000}]}]), TIMED_OUT, False),
+        (policy("db", ingress=[{"from": [{"ipBlock": {"cidr": "10.0.0.0/8"}}]}]), TIMED_OUT, False),
+        (policy("other"), TIMED_OUT, False),
+        (policy("db", ingress="odd"), TIMED_OUT, False),
+        (policy(policyTypes=["Egress"], egress=[{"to": pods(app="db")}]), UNRESOLVED, True),
+        (policy(policyTypes=["Egress"], egress=[{"ports": [{"port": 53, "protocol": "UDP"}]}]), UNRESOLVED, False),
+    ],
+)
+def test_a_network_policy_is_blamed_only_if_it_drops_the_call(guard, log, blocks):
+    found = only(failing(env={"DB_HOST": "db"}), DATABASE, guard, log=log)
+    assert found.code == ("network-policy-blocks-traffic" if blocks else "dependency-unreachable")
+    if blocks:
+        allowing = found.fixes[0].steps[0].body
+        assert only(failing(env={"DB_HOST": "db"}), DATABASE, guard, allowing, log=log).code == "dependency-unreachable"
+
+
+def test_a_call_to_a_sidecar_that_is_down_is_the_sidecar_s_fault():
+    made = failing()
+    pod = made[-1]
+    pod["spec"]["containers"].append(container("sql-proxy", limits={"memory": "32Mi"}))
+    pod["status"]["containerStatuses"] += crashing(137, "OOMKilled")({"containers": [{"name": "sql-proxy"}]})[
+        "containerStatuses"
+    ]
+    assert only(made, log="FATAL dial tcp 127.0.0.1:5432: connect: connection refused").code == "out-of-memory"
+
+
+@pytest.mark.parametrize(
+    ("governing", "published", "code", "advice"),
+    [
+        ("store", True, "pod-name-not-in-dns", "serviceName: peers"),
+        ("peers", False, "pod-name-not-in-dns", "publishNotReadyAddresses"),
+        ("peers", True, "dependency-unreachable", ""),
+    ],
+)
+def test_members_that_cannot_resolve_each_other(governing, published, code, advice):
+    members = with_pods(stateful_set("store", spec={"serviceName": governing}), "n1", status=crashing())
+    peers = service("peers", selector={"app": "store"}, clusterIP="None", publishNotReadyAddresses=published)
+    log = "FATAL lookup store-0.peers.default.svc.cluster.local on 10.96.0.10:53: no such host"
+    (found,) = findings_of(node("n1"), members, peers, logs={"store-0": log})
+    assert (found.code, advice in printed(found.fixes[0])) == (code, True)
+
+
+def test_a_client_without_a_password_is_pointed_at_the_server_s_secret():
+    env = [{"name": "REDIS_PASSWORD", "valueFrom": {"secretKeyRef": {"name": "cache-auth", "key": "word"}}}]
+    found = only(failing(env={"REDIS_HOST": "redis"}), healthy("redis", env=env), service("redis"), log="ERROR NOAUTH")
+    assert found.fixes[0].steps[0].body["valueFrom"] == env[0]["valueFrom"]
+
+
+def test_a_headless_service_needs_no_declared_port():
+    ports = [{"containerPort": 2181}]
+    assert findings_of(node("n1"), healthy("zk", ports=ports), service("zk", port=2888, clusterIP="None")) == []
+    assert findings_of(node("n1"), healthy("zk", ports=ports), service("zk", port=2888)) != []
