@@ -110,8 +110,8 @@ def router_ships_nothing(inquiry: Inquiry) -> Iterator[Cause]:
     if not (router.pods or own or any(found.name == NAMESPACE for found in focus.all(Namespace))):
         return
     if router.config:
-        found = [log_router_config_invalid(router, router.config), log_router_namespace_unlabelled(router)]
-        causes = list(filter(None, found)) or [log_router_newer_than_pods(router, router.config)]
+        causes = [log_router_config_invalid(router, router.config), log_router_namespace_unlabelled(router)]
+        causes = causes if any(causes) else [log_router_newer_than_pods(router, router.config)]
     else:
         causes = [log_router_config_misplaced(router) or log_router_not_configured(router)]
     for cause in filter(None, causes):
