@@ -46,7 +46,9 @@ def near_miss(word: str, candidates: Iterable[str], cutoff: float = 0.75) -> str
     by_shape = {_shape(candidate): candidate for candidate in sorted(candidates, reverse=True) if candidate != word}
     shape = _shape(word)
     closest = difflib.get_close_matches(shape, _shortlist(shape, list(by_shape)), n=1, cutoff=cutoff)
-    return by_shape[closest[0]] if closest else None
+    # Swapping two letters changes too much of a short word for difflib.
+    swapped = (shape[:at] + shape[at + 1] + shape[at] + shape[at + 2 :] for at in range(len(shape) - 1))
+    return next((by_shape[each] for each in (*closest, *swapped) if each in by_shape), None)
 
 
 def _shortlist(word: str, candidates: list[str]) -> Iterable[str]:

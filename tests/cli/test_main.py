@@ -35,6 +35,7 @@ def dump(tmp_path):
         "--namespace=shop",
         "-l app=web",
         "-nshop deploy",
+        "all -n shop",
     ],
 )
 def test_flags_stand_before_or_after_the_target(cli, dump, words):
@@ -54,6 +55,7 @@ def test_fail_on_sets_the_exit_code(cli, dump):
     ("words", "said"),
     [
         ("rebalanse", "Did you mean `rebalance`?"),
+        ("fti", "Did you mean `fit`?"),
         ("web", "kubefathom diagnose web"),
         ("deplyo/web -f /dev/null", "Did you mean deploy/web?"),
         ("--namespce x", "--namespace"),

@@ -103,7 +103,7 @@ class _Root(click.Group):
 def _refuse_bare_name(word: str) -> None:
     from kubefathom.cluster.kinds import kind_spelled
 
-    if kind_spelled(word) is None:
+    if word != "all" and kind_spelled(word) is None:
         meant = near_miss(word, COMMANDS)
         hint = f"Did you mean `{meant}`?" if meant else f"To look it up by name, run `kubefathom diagnose {word}`."
         raise FathomError(f"{word!r} is neither a command nor a target like deploy/{word}", hint)

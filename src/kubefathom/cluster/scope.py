@@ -23,7 +23,7 @@ class Target:
     @classmethod
     def parse(cls, *words: str) -> "Target | None":
         parts = [part for word in words for part in word.split("/")]
-        if not parts:
+        if parts in ([], ["all"]):
             return None
         if len(parts) > 2 or not all(parts):
             raise InputError(f"{' '.join(words)!r} is not a target", "Name one object, like deploy/web.")
