@@ -29,6 +29,7 @@ from kubefathom.sources.files.entries import Entry, Walk
 from kubefathom.sources.files.layouts import Place, bundle_root, place_of
 from kubefathom.sources.files.listings import Batch, listings
 from kubefathom.sources.files.logs import MARKER, LogBlock, log_text, without_log_blocks
+from kubefathom.sources.files.loose_logs import LogOwners
 from kubefathom.sources.files.objects import FileObjects
 from kubefathom.wording import clipped, counted, listed
 
@@ -178,6 +179,8 @@ class _Gathered:
 
     def reading(self, only_text: list[str], unreadable: dict[str, str]) -> Reading:
         """Where sources disagree about an object, a server's word beats a paste's, which beats a manifest."""
+        taken = self._take_loose_logs()
+        only_text = [path for path in only_text if not any(name.startswith(str(Path(path))) for name in taken)]
         pasted = self._transcript()
         skipped = _summarised(self._malformed) | self._partial | unreadable
         files = Reading(
@@ -185,13 +188,29 @@ class _Gathered:
             self._logs,
             Coverage().merged(Coverage(listings(self._batches), self._failed)),
             server_version=self._server_version,
-            notices=[f"Skipped {what}: {why}." for what, why in skipped.items()],
+            notices=[
+                *(f"Read {name} as the log of pod {key.namespace}/{key.pod}." for name, key in taken.items()),
+                *(f"Skipped {what}: {why}." for what, why in skipped.items()),
+            ],
             skipped=skipped,
         )
         manifests = Reading([*_config_maps(self._configuration, self._namespace), *self._manifests])
         whole = Reading.merged([manifests, pasted, *self._snapshots, files])
         self._refuse_the_unrecognised(only_text, pasted, whole)
         return whole
+
+    def _take_loose_logs(self) -> dict[str, LogKey]:
+        """By file name. A log that the dump itself holds for the container is preferred."""
+        loose = [entry for entry in self._texts if entry.suffix == ".log"]
+        if not loose or not self.served:
+            return {}
+        owners, taken = LogOwners(self.served), {}
+        for entry in loose:
+            if (key := owners.key_of(entry)) and key not in self._logs:
+                self._logs[key] = log_text(entry.data)
+                taken[entry.name] = key
+        self._texts = [entry for entry in self._texts if entry.name not in taken]
+        return {str(Path(name)): key for name, key in taken.items()}
 
     def _transcript(self) -> Reading:
         # A bundle's other collectors save application logs and command output, which are no paste.
@@ -209,7 +228,9 @@ class _Gathered:
         # Ages in a paste count back from the time of the dump that came with it.
         now = Cluster(Reading.merged([Reading(self.served), *self._snapshots])).now
         pairs = [(entry.name, str(entry.data, "utf-8", "replace").replace("\r\n", "\n")) for entry in texts]
-        return read_texts(pairs, self._namespace, None if now == EPOCH else now)
+        return read_texts(
+            pairs, self._namespace, None if now == EPOCH else now, has_dump=bool(self.served or self._snapshots)
+        )
 
     def _refuse_the_unrecognised(self, only_text: list[str], pasted: Reading, whole: Reading) -> None:
         understood = pasted.objects or pasted.logs or pasted.coverage.complete or pasted.server_version

@@ -23,9 +23,14 @@ def read_text(text: str, file: str, namespace: str = "default", now: datetime | 
     return read_texts([(file, text)], namespace, now)
 
 
-def read_texts(texts: Iterable[tuple[str, str]], namespace: str = "default", now: datetime | None = None) -> Reading:
-    """Like `read_text`, for (file, text) pairs read as one transcript, so that views of an object merge."""
-    paste = Paste()
+def read_texts(
+    texts: Iterable[tuple[str, str]], namespace: str = "default", now: datetime | None = None, *, has_dump: bool = False
+) -> Reading:
+    """Like `read_text`, for (file, text) pairs read as one transcript, so that views of an object merge.
+
+    Beside a dump, log lines that name no pod do not make one up.
+    """
+    paste = Paste(has_dump=has_dump)
     for file, text in texts:
         scan(paste, file, text)
     return assemble(paste, namespace, now)

@@ -6,9 +6,12 @@ from kubefathom.sources.text.boundaries import begins_block
 from kubefathom.sources.text.commands import Command, command_in_prose, command_on
 from kubefathom.sources.text.lines import Line, is_foreign_prose
 from kubefathom.sources.text.paste import LogView, Paste, Subject
+from kubefathom.sources.text.stray_logs import QUOTED_LAST_WORDS
 from kubefathom.wording import clipped
 
 _FIRST_PERSON = ("I ", "I'", "My ", "We ", "Any ", "Thanks", "Here ", "How ", "What ", "Why ", "And ", "But ", "So ")
+_SECRET_LINES = 50
+"""kubectl prints `data` between `apiVersion` and `kind`."""
 
 
 def read_log(paste: Paste, command: Command, start: int) -> int:
@@ -41,8 +44,12 @@ def read_log(paste: Paste, command: Command, start: int) -> int:
 
 
 def read_stray_log_line(paste: Paste, index: int) -> int | None:
-    if not pasted.LOG_LINE.search(paste.lines[index].body):
-        return None
+    body = paste.lines[index].body
+    if not pasted.LOG_LINE.search(body):
+        if not (quoted := QUOTED_LAST_WORDS.search(body)):
+            return None
+        paste.stray_log_lines.append(body[quoted.start() :].partition("`")[0])
+        return index + 1
     end = index + 1
     while (line := paste.line(end)).body and not begins_block(line) and not _is_prose(line):
         end += 1
@@ -55,11 +62,20 @@ def _ends_log(paste: Paste, index: int, start: int, *, fenced: bool, in_prose: b
     command = command_on(line.body)
     if line.is_fence or (command and (command.prompted or command.verb in ("get", "describe", "logs"))):
         return True
+    if _begins_secret(paste, index):
+        return True
     if fenced:
         return False
     if index == start or paste.lines[index - 1].body:
         return line.body.startswith(("NAME  ", "NAMESPACE  "))
     return bool(line.body) and (in_prose or begins_block(line) or _is_prose(line))
+
+
+def _begins_secret(paste: Paste, index: int) -> bool:
+    """Taken for a part of the log, a Secret's manifest would keep its values."""
+    if not paste.lines[index].body.startswith(("apiVersion:", "kind:")):
+        return False
+    return any(paste.line(index + ahead).words == "kind: Secret" for ahead in range(_SECRET_LINES))
 
 
 def _is_prose(line: Line) -> bool:

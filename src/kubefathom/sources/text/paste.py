@@ -135,6 +135,7 @@ class ListingView:
 
 @dataclass
 class Paste:
+    has_dump: bool = False
     views: list[View] = field(default_factory=list)
     events: list[EventView] = field(default_factory=list)
     logs: list[LogView] = field(default_factory=list)

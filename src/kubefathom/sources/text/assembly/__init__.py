@@ -28,7 +28,7 @@ def assemble(paste: Paste, namespace: str, now: datetime | None) -> Reading:
     listings = Listings(paste)
     objects = merged_views(paste, listings)
     implied.add_event_subjects(paste, objects, listings)
-    logs = attributed_logs(paste, objects)
+    logs = attributed_logs(paste, objects, namespace)
     implied.add_named_nodes(paste, objects, listings)
     ownership.infer_owners(objects)
     templates.lend_templates(objects)

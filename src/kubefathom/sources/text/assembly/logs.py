@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from kubefathom.platforms.messages import pasted
+from kubefathom.platforms.messages import autoscaler, pasted
 from kubefathom.sources.text.assembly.merging import Objects
 from kubefathom.sources.text.assembly.subjects import UNNAMED, WORKLOADS
 from kubefathom.sources.text.names import workload_name
-from kubefathom.sources.text.paste import Form, LogView, Paste, Subject, View, dig, mapping, mappings
+from kubefathom.sources.text.paste import Form, LogView, Paste, Place, Position, Subject, View, dig, mapping, mappings
+from kubefathom.sources.text.stray_logs import AUTOSCALER_SOURCE
 from kubefathom.sources.text.values import parse_labels
 
 _LONGEST_TRACE = 200
@@ -37,7 +38,7 @@ class _Pods:
         return pod.subject if pod else Subject("Pod", f"{name}-{UNNAMED}".lstrip("-"), log.subject.place)
 
 
-def attributed_logs(paste: Paste, objects: Objects) -> list[LogView]:
+def attributed_logs(paste: Paste, objects: Objects, namespace: str) -> list[LogView]:
     """Every log with a pod as its subject; a later one counts. A pod that only its log speaks of is added."""
     if not paste.logs and not paste.stray_log_lines:
         return []
@@ -58,7 +59,23 @@ def attributed_logs(paste: Paste, objects: Objects) -> list[LogView]:
         logs.append(log)
     if paste.stray_log_lines and (suspect := pods.sole_suspect):
         inherited.insert(0, LogView(suspect.subject, suspect.position, "\n".join(paste.stray_log_lines)))
+    elif not (pods.by_workload or logs or paste.has_dump) and (pod := _pod_behind_stray_lines(paste, namespace)):
+        objects[pod.subject.key] = pod
+        logs.append(LogView(pod.subject, pod.position, "\n".join(paste.stray_log_lines)))
     return inherited + logs
+
+
+def _pod_behind_stray_lines(paste: Paste, namespace: str) -> View | None:
+    """Log lines and no pod at all. They are of use only if they show a program that cannot go on."""
+    lines = paste.stray_log_lines[-_LONGEST_TRACE:]
+    is_autoscaler = any(AUTOSCALER_SOURCE.each(lines))
+    is_stuck = is_autoscaler and autoscaler.REFRESH_FAILED.first(lines)
+    if not (pasted.LAST_WORDS.first(lines) or is_stuck):
+        return None
+    name, home = (f"cluster-autoscaler-{UNNAMED}", "kube-system") if is_autoscaler else (UNNAMED, namespace)
+    pod = View(Subject("Pod", name, Place(home)), Form.MENTION, Position(0, paste.files[0], 1))
+    pod.hint("status.containerStatuses", [{"name": "", "state": {"terminated": {"reason": "Error"}}}])
+    return pod
 
 
 def _pod_behind(log: LogView, asked_for: Subject) -> View:
