@@ -1,8 +1,9 @@
 """A scope resolved against a cluster: which objects to examine, and which findings to report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from kubefathom.cluster import model as m
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Object, Pod, Ref, Workload
 from kubefathom.cluster.owners import pods_of, workload_of, workloads
@@ -10,11 +11,23 @@ from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.selectors import selects
 
 K = TypeVar("K", bound=Object)
+_RELIED_ON = (
+    m.ConfigMap, m.Secret, m.ServiceAccount, m.ResourceQuota, m.LimitRange, m.StorageClass, m.PersistentVolume,
+)  # fmt: skip
+"""A fault in one of these shows in the workloads that rely on it."""
+
+
+def opened(scope: Scope) -> Scope:
+    """`namespace/shop` as a target means what `-n shop` does."""
+    target = scope.target
+    return Scope(target.name, None, scope.selector) if target and target.kind is m.Namespace else scope
 
 
 class Focus:
     def __init__(self, cluster: Cluster, scope: Scope) -> None:
+        scope = opened(scope)
         self.namespace = scope.namespace
+        self._is_relied_on = scope.target is not None and scope.target.kind in _RELIED_ON
         self._cluster = cluster
         self.targets = [found for found in _chosen(cluster, scope) if scope.selector is None or _labelled(scope, found)]
         """The objects that the user named or selected."""
@@ -24,7 +37,7 @@ class Focus:
         self._refs = {found.ref for found in (*self.targets, *owners)}
         self.workloads: Sequence[Workload | Pod] = (
             list(dict.fromkeys(owners))
-            if self.is_narrow
+            if self.is_narrow and not self._is_relied_on
             else [workload for workload in workloads(cluster) if self.namespace in (None, workload.namespace)]
         )
         """The top-level workloads to examine."""
@@ -36,6 +49,10 @@ class Focus:
         if ref.kind == "Namespace":
             return self.namespace in (None, ref.name)
         return ref.namespace is None or self.namespace in (None, ref.namespace)
+
+    def reports(self, refs: Iterable[Ref]) -> bool:
+        """Whether a workload's fault is what the user asked about, given its subject and what suffers."""
+        return not self._is_relied_on or any(map(self.covers, refs))
 
     def names(self, ref: Ref) -> bool:
         """Whether the user asked about this very object by name."""

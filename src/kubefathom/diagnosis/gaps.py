@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.coverage import AwsLookup, Listing, LogKey
 from kubefathom.cluster.kinds import BY_KIND
-from kubefathom.cluster.model import Event, Node, PersistentVolume, PersistentVolumeClaim, Pod
+from kubefathom.cluster.model import Event, Node, Object, PersistentVolume, PersistentVolumeClaim, Pod, Secret
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import NotChecked
@@ -13,6 +13,7 @@ from kubefathom.wording import counted, listed
 
 NOT_IN_INPUT = "not in the input"
 PARTLY_IN_INPUT = "the input may not hold them all"
+_SHORT_NAMES: dict[type[Object], str] = {PersistentVolumeClaim: "pvc", PersistentVolume: "pv"}
 
 
 def ask_for_basics(inquiry: Inquiry) -> None:
@@ -58,16 +59,25 @@ def _listings(cluster: Cluster, needs: list[Listing]) -> Iterator[NotChecked]:
         failure = cluster.coverage.failure(need) or cluster.coverage.failure(Listing(need.kind))
         return failure or (PARTLY_IN_INPUT if cluster.all(BY_KIND[need.kind], need.namespace) else NOT_IN_INPUT)
 
+    # One command fetches all that a file lacks. `describe` names a Secret's keys without showing its values.
+    absent = [need for need in needs if need.kind != "Secret" and why(need) in (NOT_IN_INPUT, PARTLY_IN_INPUT)]
+    for_all = _get(absent) if absent else None
     for (kind_name, reason), group in grouped(needs, lambda need: (need.kind, why(need))).items():
         kind = BY_KIND[kind_name]
         namespaces = sorted(need.namespace for need in group if need.namespace)
         everywhere = len(namespaces) < len(group)
         where = "" if everywhere else f" in {listed(namespaces)}"
-        only = namespaces[0] if len(group) == 1 and namespaces else None
-        # `describe` names a Secret's keys without showing its values.
-        words = ("describe", kind.PLURAL) if kind_name == "Secret" else ("get", kind.PLURAL, "-o", "yaml")
-        command = kubectl(only, *words, *(["-A"] if kind.NAMESPACED and not only else []))
-        yield NotChecked(f"{kind.PLURAL}{where}", reason, command)
+        is_absent = kind_name != "Secret" and reason in (NOT_IN_INPUT, PARTLY_IN_INPUT)
+        yield NotChecked(f"{kind.PLURAL}{where}", reason, for_all if is_absent else _get(group))
+
+
+def _get(needs: list[Listing]) -> str:
+    kinds = [BY_KIND[name] for name in dict.fromkeys(need.kind for need in needs)]
+    namespaces = {need.namespace for need in needs if BY_KIND[need.kind].NAMESPACED}
+    only = next(iter(namespaces)) if len(namespaces) == 1 else None
+    names = ",".join(_SHORT_NAMES.get(kind, kind.PLURAL) for kind in kinds)
+    words = ("describe", names) if kinds == [Secret] else ("get", names, "-o", "yaml")
+    return kubectl(only, *words, *(["-A"] if namespaces and not only else []))
 
 
 def _logs(cluster: Cluster, needs: list[LogKey]) -> Iterator[NotChecked]:

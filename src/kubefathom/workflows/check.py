@@ -16,7 +16,8 @@ from kubefathom.results.findings import Diagnosis, NotChecked
 from kubefathom.sources.files import read_paths
 from kubefathom.wording import listed
 from kubefathom.workflows.access import Source
-from kubefathom.workflows.diagnose import aimed_at_source, outcome_of
+from kubefathom.workflows.aiming import aimed_at_source
+from kubefathom.workflows.diagnose import outcome_of
 from kubefathom.workflows.fetching import first_listings
 from kubefathom.workflows.settings import Observer
 

@@ -8,16 +8,21 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup, Listing, Need
 from kubefathom.cluster.kinds import WORKLOAD_KINDS
-from kubefathom.cluster.model import Namespace, Node, Object, Pod
+from kubefathom.cluster.model import Namespace, Node, Object, Pod, Secret
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
+from kubefathom.diagnosis.focus import Focus, opened
 from kubefathom.diagnosis.runner import Pass, diagnose
-from kubefathom.errors import ClusterError, TargetError
-from kubefathom.results.commands import aimed
-from kubefathom.results.findings import Diagnosis, Fix
+from kubefathom.errors import ClusterError, InputError, TargetError
+from kubefathom.results.findings import Diagnosis, NotChecked
 from kubefathom.wording import listed, near_miss
 from kubefathom.workflows.access import Source
+from kubefathom.workflows.aiming import aimed_at_source
 from kubefathom.workflows.fetching import first_listings
+
+_MANIFESTS_ALONE = NotChecked(
+    "whether anything runs", "the input holds only manifests, which `kubefathom check` tries against a cluster"
+)
 
 
 def run_diagnosis(source: Source, scope: Scope, silences: Sequence[Silence] = ()) -> Diagnosis:
@@ -27,8 +32,20 @@ def run_diagnosis(source: Source, scope: Scope, silences: Sequence[Silence] = ()
         source.observer.progress("diagnosing")
         return outcome_of(diagnose(cluster, scope, silences))
 
-    read_scope(source, scope)
-    return aimed_at_source(source, source.until_settled(attempt))
+    cluster = read_scope(source, opened(scope))
+    if not source.is_live and not (cluster.coverage.complete or any(True for _ in cluster)):
+        raise InputError("the input holds no object to diagnose", "Add the output of `kubectl describe pods`.")
+    if scope.selector is not None and not Focus(cluster, scope).targets:
+        where = f" in namespace {scope.namespace}" if scope.namespace else ""
+        raise TargetError(f"no object that could be read{where} matches -l", "Check the labels, and the namespace.")
+    diagnosis = source.until_settled(attempt)
+    if scope.target:
+        reports = Focus(source.read(), scope).reports
+        asked_about = tuple(each for each in diagnosis.findings if reports((each.subject, *each.affected)))
+        diagnosis = replace(diagnosis, findings=asked_about)
+    if not source.is_live and all(found.is_manifest for found in cluster) and not cluster.coverage.complete:
+        diagnosis = replace(diagnosis, not_checked=(_MANIFESTS_ALONE, *diagnosis.not_checked))
+    return aimed_at_source(source, diagnosis)
 
 
 def outcome_of(done: Pass) -> tuple[Diagnosis, tuple[Need, ...]]:
@@ -50,25 +67,21 @@ def read_scope(source: Source, scope: Scope) -> Cluster:
         _require_sight(source, cluster, scope.namespace)
     if scope.namespace and (kind is None or kind.NAMESPACED):
         _require_namespace(source, cluster, scope.namespace)
+    if source.is_live and scope.namespace:
+        _require_target(source, scope)
     return cluster
 
 
-def aimed_at_source(source: Source, diagnosis: Diagnosis) -> Diagnosis:
-    """Repeat --context and --kubeconfig in each command, or pasting it would change another cluster."""
-    access = source.access
-    flags = {"--kubeconfig": access.kubeconfig, "--context": access.context}
-    words = [word for flag, value in flags.items() if value for word in (flag, value)]
-    if not words or not source.is_live:
-        return diagnosis
-
-    def aimed_fix(fix: Fix) -> Fix:
-        return replace(fix, steps=tuple(replace(step, command=aimed(step.command, words)) for step in fix.steps))
-
-    return replace(
-        diagnosis,
-        findings=tuple(replace(finding, fixes=tuple(map(aimed_fix, finding.fixes))) for finding in diagnosis.findings),
-        not_checked=tuple(replace(gap, command=aimed(gap.command, words)) for gap in diagnosis.not_checked),
-    )
+def _require_target(source: Source, scope: Scope) -> None:
+    """A target that is not in this namespace is often in another, so look before saying that there is none."""
+    kind = scope.target.kind if scope.target else None
+    try:
+        scope.resolve(source.read())
+    except TargetError:
+        # Every pod is too much to fetch for a hint, and Secrets are never listed everywhere.
+        if kind and kind not in (Pod, Secret) and source.read().lists(kind, scope.namespace):
+            scope.resolve(source.read([Listing.of(kind)]))
+        raise
 
 
 def _require_sight(source: Source, cluster: Cluster, namespace: str | None) -> None:

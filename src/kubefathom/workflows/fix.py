@@ -11,7 +11,7 @@ from kubefathom.cluster.patches import applied
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
 from kubefathom.errors import InputError
-from kubefathom.results.changes import FixReport
+from kubefathom.results.changes import Change, FixReport
 from kubefathom.results.findings import Finding, Fix, Risk, Step
 from kubefathom.wording import counted, listed
 from kubefathom.workflows.access import Source
@@ -35,11 +35,8 @@ def propose_fix(
             f"finding {finding.id} has {counted(len(finding.fixes), 'fix', 'fixes')}, so there is no number {choice}"
         )
     fix = finding.fixes[choice - 1] if finding.fixes else None
-    changes = [
-        change_between(step.object, before, after) for step, before, after in edits(source.read(), fix) if step.object
-    ]
     others = tuple(other for other in findings if other is not finding)
-    report = FixReport(finding, fix, tuple(changes), "shown", remaining=others)
+    report = FixReport(finding, fix, _changes(source.read(), fix), "shown", remaining=others)
     return replace(report, detail=refusal(report) or "")
 
 
@@ -77,7 +74,8 @@ def refusal(report: FixReport) -> str | None:
 
 def write_fix(source: Source, report: FixReport) -> FixReport:
     """Every edit is worked out and checked before any file is touched."""
-    if why := refusal(report):
+    fix = report.fix and replace(report.fix, steps=tuple(map(_as_written, report.fix.steps)))
+    if why := refusal(replace(report, fix=fix, changes=_changes(source.read(), fix))):
         return replace(report, outcome="refused", detail=why)
     assert report.finding is not None
     manifests = {found.ref: found for found in source.reading.objects if found.is_manifest}
@@ -89,7 +87,7 @@ def write_fix(source: Source, report: FixReport) -> FixReport:
         return files[manifest.origin.file]
 
     changes, left = [], []
-    for step, before, after in edits(source.read(), report.fix):
+    for step, before, after in edits(source.read(), fix):
         assert step.object is not None
         if after is None:
             left.append(step.command)
@@ -118,6 +116,19 @@ def write_fix(source: Source, report: FixReport) -> FixReport:
         outcome="written",
         detail=f"Wrote {listed(files)}. The cluster is unchanged.{afterwards}",
     )
+
+
+def _changes(cluster: Cluster, fix: Fix | None) -> tuple[Change, ...]:
+    return tuple(
+        change_between(step.object, before, after) for step, before, after in edits(cluster, fix) if step.object
+    )
+
+
+def _as_written(step: Step) -> Step:
+    """A pod or a Job cannot be patched in the cluster, but its manifest can."""
+    is_patch = isinstance(step.body, list) and all(isinstance(each, dict) and "op" in each for each in step.body)
+    is_immutable = step.object is not None and step.object.kind in ("Pod", "Job")
+    return replace(step, action="patch") if step.action == "manual" and is_patch and is_immutable else step
 
 
 def _chosen(findings: Sequence[Finding], wanted: str | None) -> Finding:

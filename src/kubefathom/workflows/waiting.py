@@ -16,7 +16,8 @@ from kubefathom.report.phrases import headline
 from kubefathom.results.findings import Diagnosis, Severity
 from kubefathom.wording import listed
 from kubefathom.workflows.access import Source
-from kubefathom.workflows.diagnose import aimed_at_source, run_diagnosis
+from kubefathom.workflows.aiming import aimed_at_source
+from kubefathom.workflows.diagnose import run_diagnosis
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 5.0
 
@@ -54,7 +55,9 @@ def _diagnose_rollout(source: Source, scope: Scope, silences: Sequence[Silence] 
         ref for finding in diagnosis.findings if finding.severity is Severity.ERROR for ref in finding.affected
     }
     subjects = [
-        subject for subject in dict.fromkeys((*focus.workloads, *focus.targets)) if subject.ref not in explained
+        subject
+        for subject in dict.fromkeys((*focus.workloads, *focus.targets))
+        if subject.ref not in explained and focus.reports([subject.ref])
     ]
     slow = findings_from(
         cluster, filter(None, (rollout_unfinished(subject, named=focus.is_narrow) for subject in subjects))

@@ -74,5 +74,7 @@ def command(
 
         threshold = Severity(fail_on.replace("never", "error"))
         diagnosis = follow(source, scope, silences, wait, lambda latest: not latest.fails_at(threshold))
+    if source.is_live and scope.namespace and not (target or selector or diagnosis.examined):
+        terminal().notice(f"Found no workload in namespace {scope.namespace}. Look elsewhere with -n, or with -A.")
     output.show(diagnosis, render_diagnosis)
     return exit_status(diagnosis, fail_on)

@@ -1,5 +1,7 @@
 """`kubefathom fix`."""
 
+import functools
+
 import click
 
 from kubefathom.cli import completers
@@ -47,6 +49,7 @@ def command(
     from kubefathom.report.text.changes import render_fix, render_outcome, render_proposal
     from kubefathom.sources.config import read_config
     from kubefathom.workflows.access import Source
+    from kubefathom.workflows.aiming import aimed_command
     from kubefathom.workflows.apply_fix import apply_fix
     from kubefathom.workflows.fix import propose_fix, write_fix
 
@@ -63,7 +66,8 @@ def command(
         output.preview(report, render_proposal)
         question = f"Apply this to {source.context.name}?"
         report = apply_fix(source, scope, silences, report, wait, lambda: terminal().confirm(question, yes))
-        output.show(report, render_outcome)
+        undo = report.undo_id and aimed_command(source, f"kubefathom undo {report.undo_id} --apply")
+        output.show(report, functools.partial(render_outcome, undo=undo))
         return int(not report.resolved)
     if write and report.finding:
         report = write_fix(source, report)

@@ -22,16 +22,17 @@ def render_proposal(report: FixReport, style: Style) -> str:
     return str(page)
 
 
-def render_outcome(report: FixReport, style: Style) -> str:
+def render_outcome(report: FixReport, style: Style, undo: str | None = None) -> str:
+    """`undo` is the command that takes an applied fix back."""
     page = Page(style)
     if report.outcome == "shown":
         _write_next_steps(page, report)
         return str(page)
     went_well = report.outcome in ("healthy", "written") or report.resolved
     page.heading(report.detail, "good" if went_well else "error", "good" if went_well else "error")
-    if report.undo_id:
+    if undo:
         page.text("To take it back:", indent=2)
-        page.command(f"kubefathom undo {report.undo_id} --apply", 4)
+        page.command(undo, 4)
     for finding in report.remaining if report.outcome == "applied" else ():
         if finding.code != "rollout-unfinished":
             page.blank()

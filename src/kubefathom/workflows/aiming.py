@@ -1,0 +1,41 @@
+"""Makes printed commands fit to paste: they reach the cluster that was read, and name no made-up object."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from kubefathom.results.commands import aimed
+from kubefathom.results.findings import Diagnosis, Fix
+from kubefathom.workflows.access import Source
+
+_UNNAMED = re.compile(r"(?<=[ /])(?:[a-z0-9.-]+-)?unnamed(?= |$)")
+"""What the text reader calls an object whose name a paste leaves out."""
+
+
+def aimed_command(source: Source, command: str | None) -> str | None:
+    """Repeat --context and --kubeconfig, or pasting the command would change another cluster."""
+    flags = {"--kubeconfig": source.access.kubeconfig, "--context": source.access.context}
+    words = [word for flag, value in flags.items() if value for word in (flag, value)]
+    return aimed(command, words) if words and source.is_live else command
+
+
+def aimed_at_source(source: Source, diagnosis: Diagnosis) -> Diagnosis:
+    if source.is_live:
+        return _with_commands(diagnosis, lambda command: aimed_command(source, command))
+    cluster = source.read()
+    refs = (ref for finding in diagnosis.findings for ref in (finding.subject, *finding.affected))
+    if all(found.origin.form in ("server", "manifest") for found in filter(None, map(cluster.find, refs))):
+        return diagnosis
+    return _with_commands(diagnosis, lambda command: command and _UNNAMED.sub("NAME", command))
+
+
+def _with_commands(diagnosis: Diagnosis, change: Callable[[str | None], str | None]) -> Diagnosis:
+    def changed(fix: Fix) -> Fix:
+        return replace(fix, steps=tuple(replace(step, command=change(step.command)) for step in fix.steps))
+
+    return replace(
+        diagnosis,
+        findings=tuple(replace(finding, fixes=tuple(map(changed, finding.fixes))) for finding in diagnosis.findings),
+        not_checked=tuple(replace(gap, command=change(gap.command)) for gap in diagnosis.not_checked),
+    )
