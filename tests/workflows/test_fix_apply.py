@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from kubefathom.results.findings import Fix, Risk, Step
 from kubefathom.workflows.fix import refusal
 from tests.builders import node, workload
 from tests.lab.stand_in import stand_in_kubelets
+from tests.schemas import validated
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def test_apply_cures_a_pending_workload_and_undo_brings_the_old_spec_back(cluste
     name = kind.lower()
     created = pending(cluster, name, kind)
     result = cluster.run("fix", f"{kind}/{name}", "--apply", "--yes", "-o", "json")
-    report = json.loads(result.stdout)
+    report = validated("fix", result.stdout)
     assert (result.exit_code, report["outcome"], report["resolved"]) == (0, "applied", True)
     cluster.wait_for(lambda: cluster.get(kind, name)["status"].get("readyReplicas"))
     assert (undo_records.folder() / f"{report['undoId']}.json").stat().st_mode & 0o777 == 0o600
@@ -54,7 +54,7 @@ def test_apply_cures_a_pending_workload_and_undo_brings_the_old_spec_back(cluste
     assert "Add --apply" in cluster.run("undo").stdout
     assert cluster.get(kind, name)["spec"] != created["spec"]
     cluster.patch(kind, name, {"spec": {"replicas": 2}})
-    assert cluster.run("undo", "--apply", "--yes").exit_code == 0
+    assert validated("undo", cluster.run("undo", "--apply", "--yes", "-o", "json").stdout)["outcome"] == "undone"
     assert cluster.get(kind, name)["spec"] == created["spec"] | {"replicas": 2}
     assert "already as it was" in cluster.run("undo", report["undoId"], "--apply", "--yes").stdout
     assert "no applied fix" in cluster.run("undo").stderr

@@ -12,6 +12,7 @@ from kubefathom.sources.live.client import ApiClient
 from tests.builders import container, deployment, node, resource
 from tests.lab.control_plane import control_plane, free_ports, write_kubeconfig
 from tests.lab.stand_in import settle_pods, stand_in_kubelets
+from tests.schemas import validated
 
 
 def openssl(folder, words):
@@ -124,7 +125,7 @@ def test_one_unreachable_cluster_does_not_stop_the_fleet(lab, cli, tmp_path):
     config["contexts"].append({"name": "gone", "context": {"cluster": "gone", "user": "lab"}})
     (tmp_path / "fleet").write_text(json.dumps(config))
     result = cli("--all-contexts", "-n", "shop", "--kubeconfig", tmp_path / "fleet", "-o", "json")
-    gone, reached = json.loads(result.stdout)["clusters"]
+    gone, reached = validated("fleet", result.stdout)["clusters"]
     assert result.exit_code == 1
     assert "cannot reach" in gone["error"]
     assert (reached["context"], reached["error"], len(reached["findings"])) == ("lab", None, 1)
