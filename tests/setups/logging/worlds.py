@@ -39,7 +39,8 @@ LINES = [
     json.dumps({"level": "error", "text": "GET failed"}),
 ]
 _PATTERNS = [
-    "**", "**", "k8s.**", "**_kube-system_**", "**_shop_**", "k8s.var.log.containers.web**", "*.var.log.containers.*.log",
+    "**", "**", "k8s.**", "**_kube-system_**", "**_shop_**", "k8s.var.log.containers.web**",
+    "*.var.log.containers.*.log",
     "**.containers.{web,db}*_shop_*.log", "**proxy** **db-0**", "var.**", "k8s.*", "**.log", "**.tail", "k8s.**.log",
     r"/.*_(shop|bank)_app.*/", r"/k8s\.var\.log\.containers\.(?!web).*/", "other.**",
 ]  # fmt: skip
