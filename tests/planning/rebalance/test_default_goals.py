@@ -32,6 +32,13 @@ def test_a_new_node_fills_with_the_fewest_moves(replicas):
     assert {move.to for move in result.moves} == {("c",)}
 
 
+def test_the_order_of_moves_is_chosen_so_that_enough_of_them_land_well():
+    trios = [app(f"app{index}", *homes, memory="1Gi") for index, homes in enumerate(["aba", "bab"] * 2)]
+    nodes = [node(name, memory="14Gi", zone=zone) for name, zone in (("a", "one"), ("b", "one"), ("c", "two"))]
+    result = plan(nodes, app("held", *"ababab", memory="1Gi", affinity=preferring("one")), trios)
+    assert (len(result.moves), result.gap_after.cpu) == (5, 15)
+
+
 def test_an_even_cluster_is_left_alone():
     result = plan(NODES, app("web", *"aaaabbbccc"))
     assert (result.moves, result.stays) == ((), ())

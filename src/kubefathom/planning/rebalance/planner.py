@@ -1,5 +1,7 @@
 """Plans a rebalance, and plans it again as a run goes on."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +10,7 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Pod
 from kubefathom.placement.profile import NODES_BEFORE_SAMPLING
 from kubefathom.planning.rebalance.board import PODS, Board
+from kubefathom.planning.rebalance.families import family_of
 from kubefathom.planning.rebalance.goals.choice import goals_for
 from kubefathom.planning.rebalance.goals.goal import Goal
 from kubefathom.planning.rebalance.goals.utilization import ByThresholds
@@ -17,9 +20,9 @@ from kubefathom.planning.rebalance.referee import History, Referee, Step
 from kubefathom.planning.rebalance.search import Cost, Search, pruned
 from kubefathom.results.rebalance import Load, Move, NodeChange, Rebalance, Stay
 
-_MOST_VARIANTS = 12
-_JUDGEMENTS_FOR_VARIANTS = 800
-_MOST_PODS_FOR_VARIANTS = 1000
+_MOST_RIVALS = 16
+_JUDGEMENTS_FOR_RIVALS = 800
+_MOST_PODS_FOR_RIVALS = 1000
 
 
 @dataclass(frozen=True)
@@ -82,16 +85,14 @@ class Planner:
     def _best(self, start: Search, referee: Referee) -> Search:
         """The order of moves decides where the scheduler sends each, so in a small cluster several are tried."""
         cluster, first = start.board.cluster, start.fork()
-        intended = self._intended_in(cluster)
-        on_course = first.replay(intended) and bool(self.history.made)
+        on_course = first.replay(self._intended_in(cluster)) and bool(self.history.made)
         best = pruned(start, first.run())
-        if on_course or not best.steps or len(cluster.all(Pod)) > _MOST_PODS_FOR_VARIANTS:
+        if on_course or not best.steps or len(cluster.all(Pod)) > _MOST_PODS_FOR_RIVALS:
             return best
-        for variant in range(0 if intended else 1, _MOST_VARIANTS):
-            flawless = not any(best.shortfalls) and not any(map(Cost.of, best.steps))
-            if referee.judgements > _JUDGEMENTS_FOR_VARIANTS or (variant > 1 and flawless):
+        for attempt, rival in enumerate(_rivals(start, best)):
+            best = min(best, pruned(start, rival), key=_demerits)
+            if _is_flawless(best) or attempt == _MOST_RIVALS or referee.judgements > _JUDGEMENTS_FOR_RIVALS:
                 break
-            best = min(best, pruned(start, start.fork().run(variant)), key=_demerits)
         return best
 
     def _caveats(self, search: Search) -> tuple[str, ...]:
@@ -104,6 +105,25 @@ class Planner:
                 "may land on a node that is not listed."
             )
         return tuple(caveats)
+
+
+def _rivals(start: Search, first: Search) -> Iterator[Search]:
+    yield start.fork().run(variant=1)
+    yield start.fork().run(juniors_first=True)
+    # The scheduler gives a node more than its share of one workload only while that node is much the emptiest.
+    cluster = start.board.cluster
+    for family in dict.fromkeys(family_of(cluster, step.pod) for step in first.steps):
+        if len(family.pods) > 1:
+            yield start.fork().lead_with(family.pods).run(juniors_first=True)
+            yield start.fork().lead_with(family.pods[::-1]).run()
+    for variant in itertools.count(2):
+        yield start.fork().run(variant)
+
+
+def _is_flawless(search: Search) -> bool:
+    """Where several goals made moves, another order may serve them with the same ones."""
+    steps = search.steps
+    return not any(search.shortfalls) and not any(map(Cost.of, steps)) and len({step.goal for step in steps}) < 2
 
 
 def _demerits(search: Search) -> float:

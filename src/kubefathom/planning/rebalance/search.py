@@ -56,12 +56,12 @@ class Search:
     def shortfalls(self) -> tuple[float, ...]:
         return tuple(round(goal.shortfall(self.board), 3) for goal in self._goals)
 
-    def run(self, variant: int = 0) -> "Search":
+    def run(self, variant: int = 0, *, juniors_first: bool = False) -> "Search":
         """Until no goal has a move left, or a limit is reached. `stays` then tells of the final board."""
         affordable = Cost.NONE
         while not self.capped:
             before = len(self.steps)
-            postponed = self._sweep(variant, affordable)
+            postponed = self._sweep(self._goals[:: -1 if juniors_first else 1], variant, affordable)
             if len(self.steps) > before:
                 affordable = Cost.NONE
             elif postponed:
@@ -79,9 +79,18 @@ class Search:
             self._take(step)
         return True
 
-    def _sweep(self, variant: int, affordable: Cost) -> set[Cost]:
+    def lead_with(self, pods: Sequence[Pod]) -> "Search":
+        """Move as many of these as will go, before any others."""
+        for pod in [*pods, *pods]:
+            steps = (self._consider(goal, pod) for goal in self._goals)
+            step = next((step for step in steps if isinstance(step, Step) and Cost.of(step) <= Cost.FRAGILE), None)
+            if step and not self._is_full():
+                self._take(step)
+        return self
+
+    def _sweep(self, goals: Sequence[Goal], variant: int, affordable: Cost) -> set[Cost]:
         self.stays, self.out_of_scope, postponed = {}, set(), set()
-        for goal in self._goals:
+        for goal in goals:
             for pod in goal.candidates(self.board, variant):
                 outcome = self._consider(goal, pod)
                 if isinstance(outcome, Hold) and pod not in self.board.moved:
