@@ -15,9 +15,10 @@ from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign, WorkloadSymptom
 from kubefathom.diagnosis.testimony import exit_code, quoted
 from kubefathom.results.commands import kubectl, kubectl_on
-from kubefathom.results.findings import Confidence, Evidence, Fix, Step
+from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step
 from kubefathom.wording import duration, listed
 
+_HUNG_AFTER = timedelta(hours=2)
 _SIDECAR_GRACE = timedelta(minutes=10)
 
 
@@ -140,6 +141,37 @@ def job_held_by_sidecar(inquiry: Inquiry) -> Iterator[Cause]:
             if main and running and pod.active and age is not None and age > _SIDECAR_GRACE:
                 yield _held(workload_of(cluster, job), job, pod, main.name, running, age)
                 break
+
+
+@survey("cronjob-blocked-by-hung-run")
+def cronjob_blocked_by_hung_run(inquiry: Inquiry) -> Iterator[Cause]:
+    """A CronJob starts no new runs, because an earlier one hangs and its `concurrencyPolicy` is Forbid.
+
+    Nothing fails, so nothing alerts. Delete the hung Job, and set `activeDeadlineSeconds` so that the next one ends.
+    """
+    cluster = inquiry.cluster
+    for cron in inquiry.focus.all(CronJob):
+        job = next((each for each in children_of(cluster, cron) if isinstance(each, Job) and not each.finished), None)
+        good, age = _last_success(inquiry, cron), cluster.age(job.status.start_time) if job else None
+        took = _run_time(good) if good else None
+        if not job or not age or took is None or age < max(_HUNG_AFTER, 10 * took) or cron.spec.suspend:
+            continue
+        pods = [pod for pod in pods_of(cluster, job) if pod.active]
+        if nested(cron.document(), "spec").get("concurrencyPolicy") != "Forbid" or not any(pod.ready for pod in pods):
+            continue
+        deadline = max(3600, 3 * int(took.total_seconds()))
+        steps = (*_with_deadline(cron, deadline), manual("Read its log, then end it.", kubectl_on(job.ref, "delete")))
+        yield Cause(
+            subject=cron.ref,
+            summary=f"Job {job.name} of {cron.ref} has run for {duration(age)}, where the last run that completed "
+            f"took {duration(took)}. With concurrencyPolicy Forbid, no later run starts until it ends.",
+            symptom="its runs are skipped",
+            severity=Severity.WARNING,
+            confidence=Confidence.LIKELY,
+            affected=[cron.ref],
+            evidence=[Evidence(job.ref, f"started at {job.status.start_time} and is still active")],
+            fixes=[Fix(f"Set activeDeadlineSeconds to {deadline}, and delete the hung Job.", steps, Risk.DISRUPTIVE)],
+        )
 
 
 def _is_helper(name: str) -> bool:

@@ -170,11 +170,14 @@ def _is_looping(cluster: Cluster, pod: Pod, status: ContainerStatus, age: timede
     slowest = SLOWEST_LEAK if leaks else SLOWEST_LOOP
     if status.restart_count < 2 or last_run >= slowest or age > last_run + timedelta(seconds=30):
         return False
+    kills = [event for event in cluster.events(pod, "Killing") if event.container in ("", status.name)]
+    # Runners and `sleep 3600` end by design. After so long a run the kubelet restarts them without delay.
+    if status.last_exit and status.last_exit.exit_code == 0 and last_run > RESTART_WINDOW and not kills:
+        return False
     if age <= RESTART_WINDOW and last_run < timedelta(hours=1):
         return True
     if status.restart_count < 3:
         return False
-    kills = [event for event in cluster.events(pod, "Killing") if event.container in ("", status.name)]
     if (leaks and age <= RESTART_WINDOW) or any(event.times_seen >= 3 and is_recent(cluster, event) for event in kills):
         return True
     lifetime = cluster.age(pod.status.start_time or pod.metadata.creation_timestamp)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Endpoints, Service, StatefulSet
+from kubefathom.cluster.model import Deployment, Endpoints, Service, StatefulSet
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import Sign, Symptom
 from kubefathom.platforms.services.backends import (
@@ -19,6 +19,7 @@ from kubefathom.platforms.services.backends import (
     meant_for,
     ready_endpoints,
     selected_elsewhere,
+    services_of,
     shows_every_label,
     stem,
 )
@@ -29,6 +30,8 @@ class Gap(Enum):
     SELECTS_NOTHING = auto()
     AT_ZERO = auto()
     NONE_READY = auto()
+    CROSSED = auto()
+    """It selects another application's pods."""
     PORTS = auto()
     """It has backends, so only a port can be wrong."""
 
@@ -55,6 +58,9 @@ def service_symptoms(cluster: Cluster, service: Service) -> Iterator[ServiceSymp
     if all(backend.at_zero for backend in backends):
         yield _at_zero(cluster, service, backends)
         return
+    if crossed := _crossed(cluster, service, backends):
+        yield crossed
+        return
     planned = any(backend.workload.is_manifest and not backend.pods for backend in backends)
     if not (routed or planned or any(backend.ready for backend in backends)):
         yield _symptom(service, Gap.NONE_READY, "no Ready pods behind it", backends, alarming=False)
@@ -78,6 +84,24 @@ def _selecting_nothing(cluster: Cluster, service: Service, routed: int | None) -
         pasted = service.origin.form == "text" and routed == 0
         alarming = pasted or misplaced or (meant is not None and _is_mistake(cluster, service, meant))
         yield _symptom(service, Gap.SELECTS_NOTHING, "no endpoints", meant=meant, alarming=alarming)
+
+
+def _crossed(cluster: Cluster, service: Service, backends: tuple[Backend, ...]) -> ServiceSymptom | None:
+    """A selector copied from another application's Service, which leaves its own namesake without one."""
+    name, selected = stem(service.name), backends[0]
+    if any(name in each.workload.name for each in backends) or not cluster.get(Deployment, service.namespace, name):
+        return None
+    meant = meant_for(cluster, service)
+    if not meant or not meant.namesake or not meant.backend.ready or is_served(cluster, meant.backend):
+        return None
+    fits_meant, fits_selected = (
+        any(declares(each.spec, port) for port in service.spec.ports) for each in (meant.backend, selected)
+    )
+    if not fits_meant or (fits_selected and len(services_of(cluster, selected)) < 2):
+        return None
+    return _symptom(
+        service, Gap.CROSSED, "it leads to the wrong pods", backends, meant=meant, alarming=not fits_selected
+    )
 
 
 def _has_no_endpoints_object(cluster: Cluster, service: Service) -> bool:

@@ -15,13 +15,15 @@ UNRESOLVED = Message(
 )
 REFUSED = Message(
     r"(?i)connection (?:to \S+ )?refused|ECONNREFUSED|(?:can't|cannot|could not|couldn't|unable to|failed to) connect"
-    r"|communications link failure|could not be established",
+    r"|communications link failure|could not be established|not possible to connect|can't reach \w+ server"
+    r"|could not open a connection|NoBrokersAvailable|no healthy upstream|upstream connect error|NoNodeAvailable",
     "dial tcp 10.96.4.2:5432: connect: connection refused",
     "Connection to db:5432 refused. Check that the hostname and port are correct",
 )
 UNANSWERED = Message(
     r"(?i)i/o timeout|ETIMEDOUT|connect(?:ion)?(?: to \S+)? time(?:d )?out|timeout (?:expired|connecting)"
-    r"|no route to host|EHOSTUNREACH|(?:host|network) is unreachable|operation timed out",
+    r"|no route to host|EHOSTUNREACH|(?:host|network) is unreachable|operation timed out"
+    r"|server selection time(?:d )?out",
     "dial tcp 10.96.4.2:6379: i/o timeout",
 )
 WAITING = Message(
@@ -44,6 +46,11 @@ LOGIN_REFUSED = Message(
     'FATAL: password authentication failed for user "shop" (SQLSTATE 28P01)',
     "ERROR 1045 (28000): Access denied for user 'shop'@'10.1.0.4' (using password: YES)",
     "WRONGPASS invalid username-password pair or user is disabled.",
+)
+UNAUTHORIZED = Message(r"\b401\b.{0,20}Unauthorized|status(?: ?code)?\W{1,3}401\b", "GET /_health: 401 Unauthorized")
+ABOUT_A_SERVER = Message(
+    r"(?i)\b(?:db|database|datasource|sql|cache|redis|broker|queue|upstream|backend|dependenc\w+|connect\w*)\b",
+    "health check failed: database ping error",
 )
 NO_PASSWORD_SENT = Message(r"NOAUTH|using password: NO|no password supplied", "NOAUTH Authentication required.")
 LOGIN_USER = Message(r"""\buser (?:\\*["'\[])(?P<user>[\w.@-]+)""", "Access denied for user 'shop'@'10.1.0.4'")

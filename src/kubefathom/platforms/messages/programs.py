@@ -75,7 +75,7 @@ TIMESTAMP = Message(
 )
 
 LISTENING = Message(
-    r"(?i)\b(?:listen(?:ing|s)?|serving|running|started|starting|bound|accepting)\b.{0,60}?"
+    r"(?i)\b(?:listen(?:ing|s)?|serving|running|started|starting|bound|accepting|local(?=: ))\b.{0,60}?"
     r"(?:\bport(?:\(s\)|s)?\"?[ :=]{1,3}|(?:[\s=\"'(]|//)"
     r"(?P<host>\d{1,3}(?:\.\d{1,3}){3}|localhost|\[?::1?\]?|[*+])?:)(?P<port>\d{2,5})\b(?![:.]\d)",
     "INFO listening on :8080",
@@ -111,7 +111,7 @@ PORT = Message(
 
 NOT_PERMITTED = Message(
     r"(?i)permission denied(?! for | \(publickey)|EACCES|AccessDeniedException: /|operation not permitted"
-    r"|not write?able"
+    r"|not write?able|unable to open database file|attempt to write a readonly database"
     r"|wrong ownership|access to the path .* is denied",
     "mkdir /data/wal: permission denied",
     "java.nio.file.AccessDeniedException: /usr/share/search/data/nodes",
@@ -122,10 +122,11 @@ CHANGES_OWNER = Message(
     "chown: changing ownership of '/data': Operation not permitted",
 )
 READ_ONLY = Message(
-    r"(?i)read-only file ?system|EROFS", "mkdir: can't create directory '/tmp/a': Read-only file system"
+    r"(?i)read-only file ?system|EROFS|no usable temporary directory|unable to create tempDir",
+    "mkdir: can't create directory '/tmp/a': Read-only file system",
 )
 NO_SUCH_FILE = Message(
-    r"(?i)no such file|ENOENT|FileNotFound|NoSuchFile|cannot find module|unable to access jarfile"
+    r"(?i)no such file|ENOENT|FileNotFound|NoSuchFile|cannot find module|no module named|unable to access jarfile"
     r"|(?:file|config\w*|path)\b.{0,80}(?:not found|does not exist)|can't open",
     "open /etc/app/config.yaml: no such file or directory",
     "Error: Cannot find module '/app/server.js'",
@@ -165,6 +166,20 @@ HEAP_SIZE = Message(
     r"(?P<flag>-Xmx|-XX:MaxHeapSize=|--max[-_]old[-_]space[-_]size=)(?P<number>\d{1,15})(?P<unit>[kKmMgG]?)",
     "Picked up JAVA_TOOL_OPTIONS: -Xms1g -Xmx4g",
     "node --max-old-space-size=4096 server.js",
+)
+MEMORY_BUDGET = Message(
+    r"(?i)(?:-Xms|(?<![\w-])(?:--)?(?:\w*heap(?:_?size|_max)?|GOMEMLIMIT|maxmemory|shared_buffers"
+    r"|innodb.buffer.pool.size) ?[= ] ?)(?P<number>\d{1,15})(?P<unit>[kmg])i?b?\b",
+    "MAX_HEAP_SIZE=2G",
+    "GOMEMLIMIT=2GiB",
+    "redis-server --maxmemory 2gb",
+    "-Xms4g",
+)
+UNEXPANDED = Message(r"\$(?:\((?P<round>\w+)\)|\{?(?P<plain>[A-Z][A-Z0-9_]+)\}?)", "lookup $(DB_HOST): no such host")
+RELATIVE_CODE = Message(
+    r"(?<![\w/.-])(?:\./)?(?P<file>[\w-]+\.(?:py|js|jar|rb|dll))\b|No module named '?(?P<module>main|app|wsgi)\b",
+    "Error: Unable to access jarfile app.jar",
+    "ModuleNotFoundError: No module named 'main'",
 )
 _NAME = r"\b[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++"
 VARIABLE_UNSET = Message(

@@ -11,6 +11,8 @@ from kubefathom.cluster.model import ConfigMap, Container
 _HOLDS_ADDRESS = re.compile(
     r"(?i)(?:^|[_.-])(?:host(?:name)?s?|addr(?:ess)?(?:es)?|endpoints?|servers?|brokers?|ur[li]s?)$"
 )
+_HOLDS_CONNECTION = re.compile(r"(?i)connection_?string|dsn$")
+_SERVER_FIELD = re.compile(r"(?i)(?:^|[; :])(?:server|host|data source)=(?:tcp:)?([\w.-]+(?:[,:]\d+)?)")
 _NAMES_ITSELF = re.compile(r"(?i)^host(?:name)?$|allowed|listen|bind|advertis|public|external|virtual|no_proxy")
 _HOST = r"(?P<host>[a-z0-9](?:[a-z0-9._-]{0,200}[a-z0-9])?)\.?(?::(?P<port>\d{1,5}))?"
 _URL = re.compile(rf"(?:jdbc:)?(?P<scheme>[a-z][a-z0-9+]*)://(?:[^/@\s]*@)?{_HOST}(?:[/?;][^\s@]*)?")
@@ -52,7 +54,9 @@ def addresses_in(cluster: Cluster, namespace: str, container: Container) -> Iter
     for name, (value, config_map, key) in variables.items():
         if _NAMES_ITSELF.search(name):
             continue
-        for host, port, scheme in _parsed(value, bare=bool(_HOLDS_ADDRESS.search(name))):
+        connects = "://" not in value and bool(_HOLDS_CONNECTION.search(name))
+        written = _server_in(value) if connects else value
+        for host, port, scheme in _parsed(written, bare=connects or bool(_HOLDS_ADDRESS.search(name))):
             sibling = "" if port or scheme else _port_variable(name, variables)
             port = port or (int(variables[sibling][0]) if sibling else None)
             implied = None if port else _DEFAULT_PORTS.get(scheme)
@@ -71,6 +75,12 @@ def _variables(
             yield variable.name, (found.data.get(ref.key, ""), found, ref.key)
         else:
             yield variable.name, (variable.value, None, "")
+
+
+def _server_in(connection: str) -> str:
+    """Of `Server=db,1433;User=app` or `cache:6379,password=word`."""
+    server = _SERVER_FIELD.search(connection)
+    return server[1].replace(",", ":") if server else connection.partition(",")[0]
 
 
 def _port_variable(name: str, variables: Mapping[str, tuple[str, object, str]]) -> str:

@@ -16,6 +16,7 @@ from kubefathom.platforms.services.backends import Backend, services_of, stem
 from kubefathom.wording import near_miss
 
 _SIDE_DOOR = re.compile(r"(?i)metric|prom|health|admin|debug|pprof|jmx|manage|monitor|telemetry|status|probe|exporter")
+_METRICS = re.compile(r"(?i)metric|prom")
 _PORT_VARIABLE = re.compile(
     r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT|(?:LISTEN|BIND)(?:_ADDR(?:ESS)?)?|ASPNETCORE_URLS"
 )
@@ -45,7 +46,7 @@ class Clue:
 
 @dataclass(frozen=True)
 class Miss:
-    kind: Literal["name", "protocol", "number", "loopback"]
+    kind: Literal["name", "protocol", "number", "loopback", "side-door"]
     port: ServicePort
     instead: tuple[Clue, ...]
     """What points to the right port, the strongest first."""
@@ -119,6 +120,9 @@ def _miss(port: ServicePort, clues: list[Clue], taken: set[int], backend: Backen
     if bound and all(clue.host in _LOOPBACK for clue in bound) and not probed and not proxied:
         return Miss("loopback", port, tuple(bound), evident=False)
     instead = _agreeing(spare)
+    astray = any(_METRICS.search(clue.name) for clue in declared) and port.port != number
+    if astray and alone and instead and not _SIDE_DOOR.search(port.name):
+        return Miss("side-door", port, instead, evident=False)
     if bound or probed or not instead:
         return None
     sources = {clue.source for clue in instead}

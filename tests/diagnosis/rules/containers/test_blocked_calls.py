@@ -1,7 +1,7 @@
 import pytest
 
 from tests.builders import container, crashing, findings_of, node, service, stateful_set, with_pods
-from tests.suffering import failing, healthy, only, printed
+from tests.suffering import failing, findings, healthy, only, patched_values, printed
 
 TIMED_OUT = "FATAL dial tcp 10.96.0.5:5432: i/o timeout"
 UNRESOLVED = "Error: getaddrinfo EAI_AGAIN db"
@@ -76,3 +76,50 @@ def test_a_headless_service_needs_no_declared_port():
     ports = [{"containerPort": 2181}]
     assert findings_of(node("n1"), healthy("zk", ports=ports), service("zk", port=2888, clusterIP="None")) == []
     assert findings_of(node("n1"), healthy("zk", ports=ports), service("zk", port=2888)) != []
+
+
+DOWN = [failing(crashing(137, "OOMKilled"), name="db"), service("db", port=5432)]
+
+
+@pytest.mark.parametrize(
+    ("env", "log", "code"),
+    [
+        ({"DB_HOST": "db"}, None, "out-of-memory"),
+        ({"DB_HOST": "db"}, "ERROR health check failed: database ping error", "out-of-memory"),
+        ({"DB_HOST": "db"}, "MongoServerSelectionError: Server selection timed out after 30000 ms", "out-of-memory"),
+        ({"ConnectionStrings__A": "Server=db,5432;User=a"}, "Error: Could not open a connection", "out-of-memory"),
+        ({"DB_HOST": "db"}, "TypeError: x is undefined", "container-crashes"),
+        ({"OTEL_ENDPOINT": "db"}, None, "container-crashes"),
+        ({"DB_HOST": "dbs"}, None, "dependency-name-wrong"),
+        ({}, "Error: P1001: Can't reach database server at `db`:`5433`", "dependency-port-wrong"),
+    ],
+)
+def test_a_dead_address_is_suspected_unless_the_log_says_otherwise(env, log, code):
+    assert findings(failing(env=env), DOWN, log=log, target="deploy/web")[0].code == code
+
+
+def test_a_user_name_that_is_a_slip_for_the_server_s():
+    server = [healthy("db", env={"POSTGRES_USER": "shop"}), service("db")]
+    made = failing(env={"DB_HOST": "db", "DB_USER": "shopp"})
+    found = only(made, server, log='FATAL: password authentication failed for user "shopp"')
+    assert patched_values(found.fixes[0]) == ["shop"]
+
+
+def test_a_401_counts_only_from_an_address_that_it_was_given():
+    made = failing(env={"DB_PASSWORD": "a", "ES_URL": "http://search", "ES_PASSWORD": "b"})
+    assert "env ES_PASSWORD" in only(made, log="ERROR GET http://search/: 401 Unauthorized").cause
+    assert only(made, log="ERROR GET http://other/: 401 Unauthorized").code == "container-crashes"
+
+
+def test_a_selector_copied_from_another_service():
+    apps = [healthy("api", ports=[{"containerPort": 8080}]), healthy("web", ports=[{"containerPort": 3000}])]
+    (found,) = findings_of(node("n1"), apps, service("api", selector={"app": "web"}, target_port=8080))
+    assert (found.code, patched_values(found.fixes[0])) == ("service-selector-mismatch", ["api"])
+    assert findings_of(node("n1"), apps, service("api", selector={"app": "web"}, target_port=3000)) == []
+
+
+def test_a_service_that_leads_to_the_metrics_port():
+    ports = [{"name": "http", "containerPort": 8080}, {"name": "metrics", "containerPort": 9090}]
+    objects = [node("n1"), healthy(ports=ports), service("web", target_port=9090)]
+    assert patched_values(findings_of(objects, target="service/web")[0].fixes[0]) == [8080]
+    assert findings_of(objects) == []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.builders import ago, findings_of, node, running, with_pods, workload
+from tests.builders import ago, claim, codes_of, findings_of, node, owned_by, resource, running, with_pods, workload
 
 
 def ended(code):
@@ -43,3 +43,30 @@ def test_a_failed_attempt_is_a_note_while_the_next_one_runs():
     retry = with_pods(workload("Job", "load"), "n1", "n1", status=running())[-1]
     assert severities(job("load", None, 2), retry) == ["info"]
     assert severities(job("load", None, 2)) == ["error"]
+
+
+@pytest.mark.parametrize(("code", "expected"), [(0, []), (1, ["error"])])
+def test_a_runner_that_ends_cleanly_after_each_long_run_is_well(code, expected):
+    last = {"exitCode": code, "startedAt": ago(minutes=55), "finishedAt": ago(minutes=5)}
+    status = running(restarts=60, last=last, since=ago(minutes=5))
+    assert severities(with_pods(workload("Deployment", "runner"), "n1", status=status)) == expected
+
+
+@pytest.mark.parametrize(
+    ("policy", "hours", "expected"), [("Forbid", 30, ["warning"]), ("Forbid", 1, []), ("Allow", 30, [])]
+)
+def test_a_hung_run_that_blocks_its_cronjob(policy, hours, expected):
+    cron = resource("CronJob", "report", spec={"concurrencyPolicy": policy})
+    good, hung = job("report-1", "Complete", 40), with_pods(workload("Job", "report-2"), "n1")
+    good[0]["status"] |= {"startTime": ago(hours=40, minutes=3), "completionTime": ago(hours=40)}
+    hung[0]["status"] = {"active": 1, "startTime": ago(hours=hours)}
+    assert severities(cron, owned_by(cron, good[0]), owned_by(cron, hung[0]), hung[1]) == expected
+
+
+@pytest.mark.parametrize(("hard", "expected"), [("1", ["quota-exceeded"]), ("2", [])])
+def test_a_refused_claim_is_found_after_its_events_have_expired(hard, expected):
+    templates = [{"metadata": {"name": "data"}, "spec": {"resources": {"requests": {"storage": "1Gi"}}}}]
+    members = with_pods(workload("StatefulSet", "db", replicas=2, spec={"volumeClaimTemplates": templates}), "n1")
+    counts = {"hard": {"persistentvolumeclaims": hard}}
+    quota = resource("ResourceQuota", "q", spec=counts, status=counts | {"used": {"persistentvolumeclaims": "1"}})
+    assert codes_of(node("n1"), members, quota, claim("data-db-0", volumeName="v")) == expected

@@ -140,10 +140,27 @@ def test_an_http_probe_of_a_grpc_port():
 
 def test_a_probe_whose_host_header_is_rejected():
     made = unready(get(), status(400))
-    assert only(made, log="Invalid HTTP_HOST header: '10.1.0.4:8080'.").code == "probe-host-rejected"
+    assert only(made, log="Invalid HTTP_HOST header: '10.1.0.4:8080'.").code == "probe-wrong-host"
     assert only(made, log="Bad Request: /health").code == "probe-fails"
 
 
 def test_health_endpoints_on_a_management_port():
     found = only(unready(get(), status(404), env={"MANAGEMENT_SERVER_PORT": "9001"}))
     assert patched_values(found.fixes[0]) == [9001]
+
+
+@pytest.mark.parametrize(
+    ("made", "log", "code"),
+    [
+        (unready(get(host="localhost"), REFUSED), None, "probe-wrong-host"),
+        (unready(get(host="localhost"), REFUSED, pod={"hostNetwork": True}), None, "probe-fails"),
+        (unready(get(), 'Get "https://10.1.0.4/": connection refused'), None, "probe-wrong-path"),
+        (unready(get(), REFUSED, args=["--bind", "127.0.0.1:8080"]), None, "listens-on-loopback"),
+        (unready(get(), REFUSED), "  Local:   http://localhost:8080/", "listens-on-loopback"),
+        (unready({"exec": {"command": ["ping"]}}, "Could not connect to 127.0.0.1:6379"), None, "probe-wrong-port"),
+        (unready({"exec": {"command": ["ping"]}}, "Could not connect to 127.0.0.1:8080"), None, "probe-fails"),
+        (killed(get(), REFUSED), "JMX exporter listening on :9404\nLoading caches", "probe-kills-during-start"),
+    ],
+)
+def test_where_the_probe_connects_and_where_the_program_listens(made, log, code):
+    assert only(made, log=log).code == code

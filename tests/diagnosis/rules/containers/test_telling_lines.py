@@ -53,3 +53,42 @@ def test_a_required_variable_from_an_empty_key():
 def test_a_command_that_detaches_its_server(command, detaches):
     (found,) = findings(failing(crashing(0, "Completed"), command=command))
     assert ("foreground" in found.fixes[0].summary) == detaches
+
+
+@pytest.mark.parametrize(
+    ("fields", "value"),
+    [
+        ({"env": {"GOMEMLIMIT": "2GiB"}}, "716MiB"),
+        ({"env": {"JAVA_OPTS": "-Xms4g"}}, "-Xms716m"),
+        ({"args": ["--maxmemory", "2gb"]}, "716mb"),
+        ({"args": ["-Xmx512m", "-Xmx3g"]}, "-Xmx716m"),
+        ({"env": {"MAX_HEAP_SIZE": "512M"}}, "2Gi"),
+    ],
+)
+def test_any_memory_budget_above_the_limit_is_lowered(fields, value):
+    found = only(failing(crashing(137, "OOMKilled"), limits={"memory": "1Gi"}, **fields))
+    assert value in printed(patched_values(found.fixes[0]))
+
+
+@pytest.mark.parametrize(
+    ("env", "code"),
+    [
+        ({"URL": "$(HOST):80", "HOST": "a"}, "variable-not-expanded"),
+        ({"URL": "$(HOST):80"}, "variable-not-expanded"),
+        ({"HOST": "a", "URL": "$(HOST):80"}, "container-crashes"),
+    ],
+)
+def test_a_reference_that_stays_literal(env, code):
+    assert only(failing(env=env), log="FATAL bad url $(HOST):80").code == code
+
+
+def test_a_relative_file_under_a_mount_on_the_usual_working_directory():
+    log = "Error: Unable to access jarfile app.jar"
+    assert only(failing(**mounting("/opt/app", emptyDir={})), log=log).code == "mount-hides-files"
+    assert only(failing(**mounting("/cache", emptyDir={})), log=log).code == "container-crashes"
+
+
+def test_no_temporary_directory_on_a_read_only_root():
+    made = failing(securityContext={"readOnlyRootFilesystem": True})
+    found = only(made, log="FileNotFoundError: No usable temporary directory found in ['/tmp', '/app']")
+    assert found.fixes[0].summary == "Mount an emptyDir at /tmp."

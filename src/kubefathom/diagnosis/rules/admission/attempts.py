@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.kinds import model_for, ref_for
-from kubefathom.cluster.model import Deployment, Event, Pod, Ref, Workload
+from kubefathom.cluster.model import Deployment, Event, Metadata, PersistentVolumeClaim, Pod, Ref, StatefulSet, Workload
 from kubefathom.cluster.owners import is_controlled_by, pods_of, workload_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry, is_recent
@@ -80,7 +80,8 @@ def pods_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
         copies=max(1, missing),
         old_pods=old,
     )
-    return next(objections(inquiry, refusal), None) or _undeclared_mount(refusal) or creation_refused(inquiry, refusal)
+    cause = next(objections(inquiry, refusal), None) or _claim_refused(inquiry, refusal, len(active))
+    return cause or _undeclared_mount(refusal) or creation_refused(inquiry, refusal)
 
 
 @survey()
@@ -126,6 +127,20 @@ def _still_stands(cluster: Cluster, event: Event, about: Ref) -> bool:
     if found is None and kind and issubclass(kind, Workload | Pod) and cluster.lists(kind, about.namespace):
         return False
     return is_still_full(cluster, event.namespace, event.message)
+
+
+def _claim_refused(inquiry: Inquiry, refusal: Refusal, ordinal: int) -> Cause | None:
+    """A StatefulSet creates a pod's claims first. With no event to say so, a quota may still show why it cannot."""
+    workload = refusal.workload
+    if refusal.message or not isinstance(workload, StatefulSet):
+        return None
+    for template in workload.spec.volume_claim_templates:
+        metadata = Metadata(name=f"{template.metadata.name}-{workload.name}-{ordinal}", namespace=workload.namespace)
+        attempt = replace(refusal, new=PersistentVolumeClaim(metadata=metadata, spec=template.spec))
+        absent = inquiry.lacks(PersistentVolumeClaim, workload.namespace, metadata.name)
+        if absent and (cause := quota_exceeded(inquiry, attempt)):
+            return cause
+    return None
 
 
 def _undeclared_mount(refusal: Refusal) -> Cause | None:

@@ -10,7 +10,7 @@ from kubefathom.diagnosis.revisions import regression_of, what_changed
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import restart, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, telling_lines
+from kubefathom.diagnosis.testimony import complaints, culprit, is_error, telling_lines
 from kubefathom.platforms.messages import programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Fix
@@ -100,6 +100,45 @@ def service_link_overrides_variable(inquiry: Inquiry, symptom: ContainerSymptom)
         ),
         said=said.string,
     )
+
+
+@rule("variable-not-expanded", Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT, order=45)
+def variable_not_expanded(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A reference to a variable reaches the program as literal text.
+
+    Kubernetes expands only `$(NAME)`, and in `env` only a variable that stands earlier in the list. `$NAME` and
+    `${NAME}` need a shell. Nothing is expanded in a value that comes from a ConfigMap.
+    """
+    settings, container = settings_of(inquiry, symptom), symptom.container
+    for said in programs.UNEXPANDED.each(filter(is_error, telling_lines(inquiry, symptom))):
+        name = said["round"] or said["plain"]
+        setting = next((each for each in settings if said[0] in each.value and (each.variable or not each.key)), None)
+        in_shell = setting and not setting.variable and "-c" in (*container.command, *container.args)
+        if setting is None or in_shell or "placeholder" in said.string:
+            continue
+        order = [each.name for each in container.env]
+        if setting.config_map:
+            why, advice = (
+                "nothing is expanded in a ConfigMap's values",
+                f"Set {setting.variable} in env, with $({name}).",
+            )
+        elif name not in order:
+            why, advice = f"the container's env has no {name}", f"Define {name} in env, and write $({name}) after it."
+        elif not said["round"]:
+            why, advice = f"Kubernetes expands only the form $({name})", f"Write $({name}), after {name} is defined."
+        elif setting.variable in order[: order.index(name)]:
+            why = f"{name} stands later in env, and only earlier variables are expanded"
+            advice = f"Move {name} before {setting.variable} in env."
+        else:
+            continue
+        return blame(
+            inquiry,
+            symptom,
+            f"{culprit(symptom)} gets the literal text {said[0]} from {setting}: {why}.",
+            Fix(advice, (manual("Change the container.", kubectl_on(symptom.subject.ref, "edit")),)),
+            said=said.string,
+        )
+    return None
 
 
 def _secret_variables(inquiry: Inquiry, symptom: ContainerSymptom) -> list[str]:

@@ -10,7 +10,7 @@ from kubefathom.cluster.model import Namespace, Service
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.settings import Setting, expanded, holding, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints
+from kubefathom.diagnosis.testimony import complaints, is_error, telling_lines
 from kubefathom.platforms.messages import clients, programs
 from kubefathom.platforms.services.addresses import addresses_in
 
@@ -74,9 +74,17 @@ def failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> list[Call]:
     if waits and not calls:
         calls = list(reader.in_command(command, outcome, said))
     if not calls and (symptom.sign is Sign.STUCK_INIT or (failures and not symptom.quiet)):
-        given = addresses_in(inquiry.cluster, symptom.pod.namespace, symptom.container)
-        calls = [reader.call(each.host, each.port, outcome, said, named=each.host in said) for each in given]
+        calls = reader.given(outcome, said)
     return list({str(call): call for call in reversed(calls)}.values())[::-1][:_MOST_CALLS]
+
+
+def possible_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> list[Call]:
+    """The addresses that it was given, where its log names no failed call, and no error of another kind either."""
+    errors = [line for line in telling_lines(inquiry, symptom) if not programs.MILD.search(line)]
+    errors = [line for line in errors if is_error(line) or programs.COMPLAINS.search(line)]
+    given = _Reader(inquiry, symptom, settings_of(inquiry, symptom)).given(Outcome.WAITING, errors[0] if errors else "")
+    vague = not errors or clients.ABOUT_A_SERVER.search(errors[0])
+    return [call for call in given if vague or call.named][:_MOST_CALLS]
 
 
 def service_named(cluster: Cluster, host: str, own_namespace: str) -> tuple[str, str] | None:
@@ -142,9 +150,19 @@ class _Reader:
             )
         return Call(host, port, outcome, said, service, setting, named)
 
+    def given(self, outcome: Outcome, said: str) -> list[Call]:
+        addresses = addresses_in(self.inquiry.cluster, self.symptom.pod.namespace, self.symptom.container)
+        words = set(re.findall(r"[\w.-]*\w", said))
+        calls = (
+            self.call(each.host, each.port, outcome, said, named=each.host in words)
+            for each in addresses
+            if not clients.ABOUT_TELEMETRY.search(f"{each.variable} {each.host}")
+        )
+        return sorted(calls, key=lambda call: not call.named)
+
     def in_line(self, line: str, outcome: Outcome) -> Call | None:
         stamp = programs.TIMESTAMP.search(line)
-        text = line[stamp.end() :] if stamp else line
+        text = (line[stamp.end() :] if stamp else line).replace("`", "")
         pairs = [
             (match["host"], int(match["port"]))
             for match in reversed(list(re.finditer(clients.HOST_AND_PORT.pattern, text)))

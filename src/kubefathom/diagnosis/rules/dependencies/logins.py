@@ -12,7 +12,7 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.revisions import what_changed, working_siblings
 from kubefathom.diagnosis.rules.dependencies.calls import service_named
 from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import restart
+from kubefathom.diagnosis.settings import holding, restart, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import complaints, culprit
 from kubefathom.platforms.messages import clients, programs
@@ -20,13 +20,16 @@ from kubefathom.platforms.services.addresses import addresses_in
 from kubefathom.platforms.services.backends import Backend, backends_of
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.wording import near_miss
 
-_PASSWORD = re.compile(r"(?i)pass|pwd|auth")
+_PASSWORD = re.compile(r"(?i)pass|pwd|auth|token|api_?key")
+_USER = re.compile(r"(?i)user(?:_?name)?$")
 _CONNECTION_STRING = re.compile(r"(?i)ur[li]$|dsn|conn")
 _ADMINISTRATOR = re.compile(r"(?i)root|admin|repl")
 _FAMILIES = (
     (re.compile(r"WRONGPASS|NOAUTH|ERR invalid password|(?i:redis)"), re.compile(r"(?i)redis|cache|valkey")),
     (re.compile(r"ACCESS[_-]REFUSED|(?i:amqp)"), re.compile(r"(?i)rabbit|amqp|mq|broker")),
+    (re.compile(r"(?i)kafka"), re.compile(r"(?i)kafka|sasl|broker")),
     (re.compile(r""), re.compile(r"(?i)db|database|sql|pg|postgres|mongo|maria")),
 )
 """How a server words its refusal, and what its variables and Services tend to be called."""
@@ -47,16 +50,21 @@ def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
     their password variable only when they first initialise a volume, and a chart may generate a new one at each
     install. A value encoded with `echo` and not `echo -n` ends in a newline. kubefathom never reads the values.
     """
-    said = clients.LOGIN_REFUSED.first(complaints(inquiry, symptom))
+    lines = complaints(inquiry, symptom)
+    said = clients.LOGIN_REFUSED.first(lines) or clients.UNAUTHORIZED.first(lines[:3])
     if not said or (symptom.quiet and programs.MILD.search(said.string)):
         return None
-    family = next(names for wording, names in _FAMILIES if wording.search(said.string))
+    family = _family(inquiry, symptom, said.string)
+    if family is None:
+        return None
     login = clients.LOGIN_USER.search(said.string)
     user = login["user"] if login else ""
     variable, server = (
         _password_variable(symptom.container, family, user),
         _server(inquiry, symptom, said.string, family, user),
     )
+    if cause := _unknown_user(inquiry, symptom, said.string, user, server):
+        return cause
     own = variable.value_from.secret_key_ref if variable and variable.value_from else None
     theirs = server.password if server else None
     whole = next((source.secret_ref.name for source in symptom.container.env_from if source.secret_ref), None)
@@ -129,6 +137,37 @@ def dependency_refuses_login(inquiry: Inquiry, symptom: ContainerSymptom) -> Cau
         else [],
         ruled_out=["The network or the address: the server answered."],
         confidence=Confidence.CONFIRMED,
+    )
+
+
+def _family(inquiry: Inquiry, symptom: ContainerSymptom, line: str) -> re.Pattern[str] | None:
+    """What the server and its variables are called. A bare 401 counts only from an address that it was given."""
+    if clients.LOGIN_REFUSED.search(line):
+        return next(names for wording, names in _FAMILIES if wording.search(line))
+    given = addresses_in(inquiry.cluster, symptom.pod.namespace, symptom.container)
+    address = next((each for each in given if f"//{each.host}" in line), None)
+    prefix = re.escape(address.variable.partition("_")[0]) if address else ""
+    return re.compile(rf"^{prefix}_|{re.escape(address.host)}") if address else None
+
+
+def _unknown_user(
+    inquiry: Inquiry, symptom: ContainerSymptom, said: str, user: str, server: _Server | None
+) -> Cause | None:
+    """A user name that is a slip for the one that the server was set up with."""
+    containers = server.backend.spec.containers if server and server.backend else ()
+    users = [each.value for one in containers for each in one.env if _USER.search(each.name) and each.value]
+    meant = near_miss(user, users, 0.7) if user and user not in users else None
+    if not server or not meant:
+        return None
+    setting = holding([each for each in settings_of(inquiry, symptom) if _USER.search(each.variable)], user)
+    return blame(
+        inquiry,
+        symptom,
+        f"{culprit(symptom)} fails authentication at Service {server.service.name} as user "
+        f"{user}{f' (from {setting})' if setting else ''}, but the server was set up with user {meant}.",
+        Fix(f"Log in as {meant}.", rewritten(symptom, setting, {user: meant}) if setting else ()),
+        said=said,
+        confidence=Confidence.LIKELY,
     )
 
 

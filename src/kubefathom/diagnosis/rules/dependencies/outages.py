@@ -6,14 +6,21 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, what_changed
+from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_changed, working_siblings
 from kubefathom.diagnosis.rules.dependencies import addresses
-from kubefathom.diagnosis.rules.dependencies.calls import LOOPBACK, Call, Outcome, failed_calls, service_named
+from kubefathom.diagnosis.rules.dependencies.calls import (
+    LOOPBACK,
+    Call,
+    Outcome,
+    failed_calls,
+    possible_calls,
+    service_named,
+)
 from kubefathom.diagnosis.rules.dependencies.peers import pod_name_not_in_dns
 from kubefathom.diagnosis.rules.dependencies.policies import network_policy_blocks_traffic
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, quoted
+from kubefathom.diagnosis.testimony import complaints, culprit, exit_code, quoted
 from kubefathom.platforms.messages import programs
 from kubefathom.platforms.services.backends import backends_of
 from kubefathom.platforms.services.ports import MESH_PROXIES
@@ -40,6 +47,22 @@ def follow_failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
         if cause := explain(inquiry, symptom, call):
             return cause
     return dependency_unreachable(inquiry, symptom, calls[0]) if calls and not symptom.quiet else None
+
+
+@link(Sign.CRASHING, Sign.NOT_READY, order=79)
+def suspect_its_addresses(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A container that fails without saying why, and was given an address that leads nowhere."""
+    if symptom.quiet or exit_code(symptom.status) in (0, 137) or working_siblings(inquiry.cluster, symptom):
+        return None
+    regression = regression_of(inquiry.cluster, symptom)
+    for call in possible_calls(inquiry, symptom):
+        # An earlier revision that works with the same address acquits it.
+        if regression and regression.proven and not any(call.host in change for change in regression.changes):
+            continue
+        for explain in (addresses.dependency_name_wrong, addresses.dependency_port_wrong, _behind_the_service):
+            if cause := explain(inquiry, symptom, call):
+                return cause
+    return None
 
 
 @rule("dependency-unreachable")
@@ -120,7 +143,7 @@ def _behind_the_service(inquiry: Inquiry, symptom: ContainerSymptom, call: Call)
     cause = _why_down(inquiry, symptom, service) if service else None
     if not service or not cause:
         return None
-    verb = "waits for" if symptom.sign is Sign.STUCK_INIT else "cannot reach"
+    verb = "waits for" if symptom.sign is Sign.STUCK_INIT else "cannot reach" if call.named else "depends on"
     return cause.through(_link(symptom, call), lead=f"{symptom.subject.ref} {verb} Service {service.name}.")
 
 
@@ -143,4 +166,4 @@ def _why_down(inquiry: Inquiry, symptom: ContainerSymptom, service: Service) -> 
 
 
 def _link(symptom: ContainerSymptom, call: Call) -> Evidence:
-    return Evidence(symptom.pod.ref, quoted(call.said) if call.said else f"waits for {call}{call.source}")
+    return Evidence(symptom.pod.ref, quoted(call.said) if call.said else f"needs {call}{call.source}")

@@ -32,7 +32,7 @@ def file_system_read_only(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause 
     are. Keep the protection, and mount an emptyDir on each directory that the program writes to.
     """
     said, path = _complaint(inquiry, symptom, programs.READ_ONLY)
-    container = symptom.container
+    container, path = symptom.container, "/tmp" if re.search(r"temporary directory|tempDir", said) else path
     mount = mount_holding(container, path) if path else None
     volume = symptom.pod.spec.volume(mount.name) if mount else None
     locked = container.security_context.read_only_root_filesystem

@@ -1,12 +1,14 @@
 """Probes that reach their container, and ask for something that it will never grant."""
 
 import re
+from dataclasses import replace
 
+from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.fixes import manual, nested, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.registry import link, rule
 from kubefathom.diagnosis.revisions import regression_of, what_changed
 from kubefathom.diagnosis.rules.probes.failures import Failure, check_of, failing_probe, port_of, probes_of, retargeted
 from kubefathom.diagnosis.sentences import fitted
@@ -21,16 +23,58 @@ _SIGNS = (Sign.CRASHING, Sign.NOT_READY)
 _MANAGEMENT = re.compile(r"(?i)manage|mgmt|admin|health|actuator")
 
 
-@rule("probe-host-rejected", *_SIGNS, order=38)
-def probe_host_rejected(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
-    """A web framework rejects a probe because of its Host header.
+@link(*_SIGNS, order=38)
+def redirected_to_https(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    failure = failing_probe(inquiry, symptom)
+    check = failure.probe.http_get if failure else None
+    if not failure or not check or check.scheme != "HTTP" or not re.match(r'Get "?https://', failure.answer):
+        return None
+    step = manual("Or send the header X-Forwarded-Proto: https.", kubectl_on(symptom.subject.ref, "edit"))
+    cause = blame(
+        inquiry,
+        symptom,
+        f"The {failure.kind} probe of {culprit(symptom, opening=False)} asks for path {quoted(check.path or '/', 80)}, "
+        f"which redirects to HTTPS. The kubelet follows the redirect and fails there, {failure.outcome}.",
+        Fix("Point the probe at a health path that does not redirect.", (step,)),
+        said=failure.said,
+        ruled_out=failure.ruled_out,
+    )
+    return replace(cause, code="probe-wrong-path")
 
-    The kubelet sends the pod's IP as the host, which is not among the names that Django's ALLOWED_HOSTS or Rails's
-    `config.hosts` permit. Give the probe a Host header that is, rather than allowing every host.
+
+@rule("probe-wrong-host", *_SIGNS, order=38)
+def probe_wrong_host(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A probe sets `host` to localhost, or names a host that its program rejects.
+
+    The kubelet probes from the node, so `host: localhost` is the node and not the pod: leave `host` out. Without a
+    Host header the probe names the pod's IP, which Django's ALLOWED_HOSTS and Rails's `config.hosts` reject: send
+    a header that they permit, rather than allowing every host.
     """
     failure = failing_probe(inquiry, symptom)
-    status = kubelet.PROBE_STATUS.search(failure.answer) if failure else None
-    if not failure or not status or status["status"] not in ("400", "403"):
+    if not failure or not failure.check:
+        return None
+    if failure.check.host not in ("localhost", "127.0.0.1") or symptom.pod.spec.host_network:
+        return _host_rejected(inquiry, symptom, failure)
+
+    def edit(container: Document) -> None:
+        for kind in probes_of(symptom.container):
+            for handler in ("httpGet", "tcpSocket"):
+                (nested(container, f"{kind}Probe").get(handler) or {}).pop("host", None)
+
+    return blame(
+        inquiry,
+        symptom,
+        f"The {failure.kind} probe of {culprit(symptom, opening=False)} sets host: {failure.check.host}. The kubelet "
+        f"probes from the node, where that is the node itself and not the pod, {failure.outcome}.",
+        Fix("Remove host from the probe; it defaults to the pod's IP.", patch_container(symptom, edit)),
+        said=failure.said,
+        ruled_out=failure.ruled_out,
+    )
+
+
+def _host_rejected(inquiry: Inquiry, symptom: ContainerSymptom, failure: Failure) -> Cause | None:
+    status = kubelet.PROBE_STATUS.search(failure.answer)
+    if not status or status["status"] not in ("400", "403"):
         return None
     said = programs.HOST_REJECTED.first(log_lines(inquiry, symptom))
     if not said:

@@ -15,13 +15,19 @@ from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import Setting, holding, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import culprit, log_lines
-from kubefathom.platforms.messages import kubelet, programs
+from kubefathom.platforms.messages import clients, kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Fix
 from kubefathom.wording import listed
 
 _SIGNS = (Sign.CRASHING, Sign.NOT_READY)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1", "[::1]")
+_BINDS_LOOPBACK = re.compile(
+    r"(?:^(?:BIND|LISTEN)\w*|^SERVER_ADDRESS|\s(?:-b|--bind|--listen|runserver)|\s--host(?=.*--port)) ?[= ]"
+    r"(?P<host>127\.0\.0\.1|localhost)(?::(?P<port>\d+))?(?!\S)"
+)
+_SIDE_PORT = re.compile(r"(?i)jmx|metric|prometheus|debug|pprof|dt_socket")
+_LISTEN_DIRECTIVE = re.compile(r"(?im)^\s*listen\s+(?:\S*:)?(\d{2,5})\b")
 _OWN_PORT_VARIABLE = re.compile(r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT")
 _OWN_PORT_FLAG = re.compile(r"--?(?:(?:server|http|web)[.-])?(?:port|listen|bind|addr)[\w-]*[= ](?:\S*:)?(\d{2,5})\b")
 
@@ -38,12 +44,16 @@ def listens_on_loopback(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
     if not failure or not port:
         return None
     listeners = [said for said in programs.LISTENING.each(log_lines(inquiry, symptom)) if int(said["port"]) == port]
-    if not listeners or any(said["host"] not in _LOOPBACK for said in listeners):
-        return None
-    host = listeners[0]["host"]
     candidates = [
         each for each in settings_of(inquiry, symptom) if not re.search(r"(?i)db|sql|redis|url", each.variable)
     ]
+    if listeners:
+        host = listeners[0]["host"] if all(said["host"] in _LOOPBACK for said in listeners) else None
+    else:
+        bound = (_BINDS_LOOPBACK.search(f"{each.variable} {each.value}") for each in candidates)
+        host = next((found["host"] for found in bound if found and found["port"] in (None, str(port))), None)
+    if host is None:
+        return None
     setting = holding(candidates, f"{host}:{port}") or holding(candidates, host)
     return blame(
         inquiry,
@@ -56,7 +66,8 @@ def listens_on_loopback(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
             if setting
             else (manual("Pass the program its host or bind option.", kubectl_on(symptom.subject.ref, "edit")),),
         ),
-        said=[failure.said, listeners[0].string],
+        said=[failure.said, *(said.string for said in listeners[:1])],
+        confidence=Confidence.CONFIRMED if listeners else Confidence.LIKELY,
         ruled_out=failure.ruled_out,
     )
 
@@ -102,6 +113,34 @@ def probe_wrong_port(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
         ruled_out=[*failure.ruled_out, "A longer delay: nothing will ever answer on that port."],
         confidence=Confidence.CONFIRMED if said or port is None else Confidence.LIKELY,
     )
+
+
+@link(*_SIGNS, order=40)
+def command_probes_wrong_port(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """An exec probe's client says which port it tried."""
+    failure = failing_probe(inquiry, symptom)
+    if not failure or not failure.probe.exec or working_siblings(inquiry.cluster, symptom):
+        return None
+    local = clients.REFUSED.search(failure.answer) and any(host in failure.answer for host in _LOOPBACK)
+    port = programs.port_in(failure.answer) if local else None
+    found = _real_port(inquiry, symptom, port) if port else None
+    if not found:
+        return None
+    actual, proof, said = found
+    cause = blame(
+        inquiry,
+        symptom,
+        f"The command of the {failure.kind} probe of {culprit(symptom, opening=False)} tries port {port}, but the "
+        f"container {proof}. The probe cannot pass, {failure.outcome}.",
+        Fix(
+            f"Point the probe's command at port {actual}.",
+            (manual("Change the probe.", kubectl_on(symptom.subject.ref, "edit")),),
+        ),
+        said=[failure.said, said],
+        ruled_out=failure.ruled_out,
+        confidence=Confidence.CONFIRMED if said else Confidence.LIKELY,
+    )
+    return replace(cause, code="probe-wrong-port")
 
 
 @rule("probe-wrong-scheme", *_SIGNS, order=40)
@@ -179,7 +218,11 @@ def _real_port(inquiry: Inquiry, symptom: ContainerSymptom, probed: int) -> tupl
     """The port that it listens on instead, a clause that says how that is known, and the log line if there is one."""
     container, settings = symptom.container, settings_of(inquiry, symptom)
     declared = [port.container_port for port in container.ports]
-    logged = {int(said["port"]): said.string for said in programs.LISTENING.each(log_lines(inquiry, symptom))}
+    logged = {
+        int(said["port"]): said.string
+        for said in programs.LISTENING.each(log_lines(inquiry, symptom))
+        if int(said["port"]) == probed or not _SIDE_PORT.search(said.string)
+    }
     beside = any(
         port.container_port == probed
         for other in symptom.pod.spec.containers
@@ -210,4 +253,6 @@ def _configured_port(settings: list[Setting]) -> tuple[int, Setting] | None:
             return int(setting.value), setting
         if not setting.variable and not setting.config_map and (flag := _OWN_PORT_FLAG.search(setting.value)):
             return int(flag[1]), setting
+        if not setting.variable and setting.config_map and (directive := _LISTEN_DIRECTIVE.search(setting.value)):
+            return int(directive[1]), setting
     return None

@@ -57,6 +57,13 @@ def service_target_port_mismatch(inquiry: Inquiry, service: Service, backend: Ba
             f'Service {service.name} sends port {port.port} to the targetPort named "{target}", but no container of '
             f"{workload.ref} has a port of that name, so it gets no endpoints."
         ) + (f" Container {miss.instead[0].container} {signs}." if signs else "")
+    elif miss.kind == "side-door":
+        if "metric" in service.name:
+            return None
+        summary = (
+            f"Service {service.name} forwards port {port.port} to targetPort {target}, which is the pods' metrics "
+            f"port. For its traffic, {container} {signs}."
+        )
     else:
         implied = " (the default, as none is set)" if port.target_port is None else ""
         summary = (

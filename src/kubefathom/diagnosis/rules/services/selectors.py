@@ -41,12 +41,21 @@ def service_selector_mismatch(inquiry: Inquiry, symptom: ServiceSymptom) -> Caus
     effect at once and restarts nothing.
     """
     service, meant = symptom.subject, symptom.meant
-    if symptom.gap is not Gap.SELECTS_NOTHING or meant is None or not _concerns_the_user(inquiry, symptom, meant):
+    crossed = symptom.gap is Gap.CROSSED
+    if not (crossed or symptom.gap is Gap.SELECTS_NOTHING) or meant is None:
+        return None
+    if not _concerns_the_user(inquiry, symptom, meant):
         return None
     backend, selector = meant.backend, service.spec.selector
     workload = backend.workload
     pods = "labels" if isinstance(workload, Pod) else "pods"
-    if selector:
+    if crossed:
+        summary = (
+            f"The selector {format_selector(selector)} of Service {service.name} matches the pods of "
+            f"{symptom.backends[0].workload.ref}, and not those of {workload.ref}, which "
+            f"{_what_they_carry(meant.differences)}. So its traffic goes to the wrong application."
+        )
+    elif selector:
         wanted = listed(f"{difference.key}={difference.value}" for difference in meant.differences)
         summary = (
             f"Service {service.name} has no endpoints because its selector asks for {wanted}, but the {pods} of "
@@ -63,7 +72,7 @@ def service_selector_mismatch(inquiry: Inquiry, symptom: ServiceSymptom) -> Caus
     return Cause(
         subject=service.ref,
         summary=summary,
-        confidence=Confidence.CONFIRMED if seen else Confidence.LIKELY,
+        confidence=Confidence.CONFIRMED if seen and not crossed else Confidence.LIKELY,
         evidence=[
             Evidence(service.ref, f"selects {format_selector(selector) or 'nothing'}"),
             Evidence(

@@ -11,7 +11,7 @@ from kubefathom.diagnosis.fixes import manual, nested, patch_container, patch_po
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.revisions import what_changed
-from kubefathom.diagnosis.rules.starting.files import file_absent_from_volume
+from kubefathom.diagnosis.rules.starting.files import file_absent_from_volume, resolved
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.settings import mount_holding, source_of, volume_in
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
@@ -51,7 +51,7 @@ def command_not_found(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | No
     if attempt is None or not attempt.absent:
         return None
     container, program = symptom.container, attempt.program
-    path = posixpath.normpath(posixpath.join(container.working_dir, program))
+    path = resolved(container, program)
     if not attempt.by_kernel and (
         cause := file_absent_from_volume(inquiry, symptom, path, attempt.said, is_command=True)
     ):

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from kubefathom.cluster.model import ConfigMap, Document, Secret, Volume, VolumeMount
+from kubefathom.cluster.model import ConfigMap, Container, Document, Secret, Volume, VolumeMount
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import delete, items, manual, patch_container
@@ -19,6 +19,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Step
 from kubefathom.wording import listed, near_miss
 
 _MOST_FILE_MOUNTS = 8
+_WORKDIRS = ("/app", "/src", "/code")
 
 
 @rule("sub-path-wrong", Sign.START_ERROR, Sign.CONFIG_ERROR, Sign.CRASHING, Sign.NOT_READY, order=EARLY)
@@ -102,10 +103,19 @@ def mount_point_unusable(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause |
 @link(Sign.CRASHING, Sign.NOT_READY, order=55)
 def file_missing_in_log(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     for said in programs.NO_SUCH_FILE.each([] if symptom.quiet else complaints(inquiry, symptom)[:8]):
-        for path in programs.paths_in(said.string):
+        code = programs.RELATIVE_CODE.search(said.string)
+        relative = [resolved(symptom.container, code["file"] or f"{code['module']}.py")] if code else []
+        for path in programs.paths_in(said.string) or relative:
             if cause := file_absent_from_volume(inquiry, symptom, path, said.string):
                 return cause
     return None
+
+
+def resolved(container: Container, path: str) -> str:
+    """An image's WORKDIR cannot be seen, but a volume on one of the usual ones is a fair suspect."""
+    usual = (each.mount_path for each in container.volume_mounts if each.mount_path.rstrip("/").endswith(_WORKDIRS))
+    guess = next(usual, "") if "/" in path or "." in path else ""
+    return posixpath.normpath(posixpath.join(container.working_dir or guess, path))
 
 
 def file_absent_from_volume(
