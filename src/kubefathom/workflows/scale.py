@@ -1,5 +1,7 @@
 """`scale`: read the whole cluster and its node groups, and plan."""
 
+from msgspec.structs import replace
+
 from kubefathom.cluster import model as m
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup, Listing, Need
@@ -9,6 +11,7 @@ from kubefathom.platforms.node_groups import node_groups
 from kubefathom.platforms.node_groups.turnover import unregistered
 from kubefathom.results.scale import ScalePlan
 from kubefathom.workflows.access import Source
+from kubefathom.workflows.aiming import aimed_command
 
 _KINDS: tuple[type[m.Object], ...] = (
     m.Node, m.Pod, m.Namespace, m.PodDisruptionBudget, m.DaemonSet, m.Deployment, m.ReplicaSet, m.StatefulSet,
@@ -30,7 +33,9 @@ def plan_for(source: Source, cluster: Cluster, threshold: float | None, own_node
     from kubefathom.planning.scale.planner import plan
 
     source.observer.progress("planning")
-    return plan(cluster, threshold, own_node, aws_first=source.access.aws)
+    made = plan(cluster, threshold, own_node, aws_first=source.access.aws)
+    going = (replace(one, command=aimed_command(source, one.command)) for one in made.scale_down)
+    return replace(made, scale_down=tuple(going))
 
 
 def read_for_scale(source: Source) -> Cluster:

@@ -22,6 +22,7 @@ from kubefathom.platforms.node_groups.group import instance_id_of
 from kubefathom.platforms.node_groups.turnover import CORDONED_BY
 from kubefathom.results.scale import Action, ScaleDown, ScalePlan, ScaleUp
 from kubefathom.sources.aws.account import Account
+from kubefathom.wording import counted, listed
 from kubefathom.workflows.access import Source
 from kubefathom.workflows.scale import plan_for, read_for_scale
 from kubefathom.workflows.scale_pace import Pace
@@ -40,8 +41,8 @@ class Scaler:
     pace: Pace | None = None
     """Without one, a node that can go goes at once."""
 
-    def run(self, confirm: Callable[[ScalePlan], bool]) -> ScalePlan:
-        """The plan, with what came of it. `confirm` is asked only if there is something to do."""
+    def run(self, confirm: Callable[[ScalePlan, str], bool]) -> ScalePlan:
+        """The plan, with what came of it. `confirm` gets it and a question, if there is something to do."""
         try:
             cluster, leftovers, plan = self._plan()
         except ClusterError:
@@ -61,7 +62,7 @@ class Scaler:
                 removals.append(one.node)
         done: list[Action] = []
         if growths or removals or leftovers:
-            if not confirm(plan):
+            if not confirm(plan, self._question(growths, removals, leftovers)):
                 return replace(plan, actions=tuple(_declined(growths, removals, leftovers)))
             account = Account(self.source.access.region or distribution_of(cluster).region)
             with exclusive(self.source.client, "scale", self.source.observer.progress) as hold:
@@ -82,6 +83,11 @@ class Scaler:
         if leftovers:
             cluster = cluster.overlaid(map(_uncordoned, leftovers))
         return cluster, leftovers, plan_for(source, cluster, self.threshold, self.own_node)
+
+    def _question(self, growths: Sequence[ScaleUp], removals: Sequence[str], leftovers: Sequence[Node]) -> str:
+        parts = (("uncordon", leftovers, "node"), ("grow", growths, "group"), ("drain and terminate", removals, "node"))
+        steps = (f"{verb} {counted(len(items), noun)}" for verb, items, noun in parts if items)
+        return f"In {self.source.context.name}, {listed(steps, last='and then')}?"
 
     def _observe(self, unneeded: Sequence[ScaleDown]) -> None:
         if self.pace:

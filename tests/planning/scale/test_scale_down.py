@@ -104,9 +104,9 @@ def test_pending_pods_keep_their_room():
 
 
 def test_a_packing_that_the_scheduler_would_not_find_is_not_relied_on():
-    nodes = ec2_node("a", cpu="10"), ec2_node("b", cpu="100"), ec2_node("idle", cpu="40")
+    nodes = ec2_node("a", cpu="10"), ec2_node("b", cpu="10"), ec2_node("idle", cpu="40")
     pods = [app(f"p{index}", "idle", cpu=cpu) for index, cpu in enumerate(["3", "2", "2"])]
-    made = planned(nodes, app("x", "a", cpu="6"), app("y", "b", cpu="97"), pods)
+    made = planned(nodes, app("x", "a", cpu="7", memory="8Gi"), app("y", "b", cpu="6"), pods)
     assert not going(made) and "once the scheduler has placed the rest" in kept(made)["idle"]
 
 

@@ -18,7 +18,7 @@ def reason_of(made):
 def test_a_pod_that_fits_needs_no_node():
     made = planned(group("main", 1, full=False), pending("web", 2, cpu="1"))
     assert (made.scale_up, made.unhelped, made.scale_down) == ((), (), ())
-    assert {one.reason for one in made.waiting} == {"it fits node main-0 already"}
+    assert {one.reason for one in made.waiting} == {"it fits node main-0 now, though the scheduler last refused it"}
 
 
 def test_room_on_present_nodes_is_used_first():
@@ -227,6 +227,21 @@ def test_from_zero_with_reserved_cpu_and_address_limits_or_like_a_twin(spec, req
 def test_a_group_that_cannot_be_used_says_why(spec, words):
     spare = instance_group("spare", minSize=0, maxSize=3, **spec)
     assert words in reason_of(planned(node("a"), spare, pending("web", 1, cpu="9")))
+
+
+def test_a_weighted_group_is_left_alone():
+    weighted = group("main", 1, desired=4)
+    weighted[0]["spec"]["DesiredCapacityType"] = "vcpu"
+    assert (
+        reason_of(planned(weighted, pending("web", 1, cpu="1")))
+        == "group main counts its capacity in weights, not in nodes"
+    )
+
+
+def test_saved_output_is_matched_by_name_where_nodes_show_no_provider_id():
+    nodes = node("a", labels={"kops.k8s.io/instancegroup": "nodes"}), app("load", "a", cpu="4")
+    made = planned(nodes, asg("nodes.k.example.org", 1, 2, "other"), pending("web", 3, cpu="4"))
+    assert growth_of(made) == {"nodes": (1, 2)}
 
 
 def test_bounds_from_the_autoscaler_and_their_disagreement():

@@ -83,9 +83,9 @@ def command(
     source = Source(access, terminal())
     share, own_node = None if threshold is None else threshold / 100, os.environ.get("NODE_NAME", "")
 
-    def confirm(plan: "ScalePlan") -> bool:
+    def confirm(plan: "ScalePlan", question: str) -> bool:
         output.preview(plan, render_plan)
-        return terminal().confirm(f"Apply this to {source.context.name}?", yes)
+        return terminal().confirm(question, yes)
 
     def plan() -> int:
         planned = plan_scale(source, share, own_node)

@@ -1,6 +1,6 @@
 """Pods that the scheduler cannot tell apart, so that its plugins are prepared once for all of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -13,6 +13,7 @@ from kubefathom.placement.columns import Numbers
 from kubefathom.placement.cycle import Cycle
 from kubefathom.placement.engine import Placement
 from kubefathom.placement.footprints import attaches, demand_key, disks, host_ports
+from kubefathom.placement.plugins.base import Points
 
 _BYTES_PER_MILLICORE = 2**32 // 1000
 """One CPU weighs as much as 4 GiB, as on a general-purpose instance."""
@@ -38,13 +39,28 @@ def batches_of(pods: Iterable[Pod]) -> list[Batch]:
     return sorted(batches, key=lambda batch: -batch.bulk)
 
 
-def seat(placement: Placement, pods: Sequence[Pod], *, by_score: bool, cycle: Cycle | None = None) -> list[str]:
-    """Bind alike pods until one fits nowhere, each to the best node or else to the first. Gives their nodes."""
+Chooser = Callable[[Cycle], Iterator[int]]
+"""Gives the slot for one copy of the cycle's pod after another, until one fits nowhere."""
+
+
+def as_scheduler(cycle: Cycle) -> Iterator[int]:
+    return iter(cycle.take_best, None)
+
+
+def first_fit(cycle: Cycle, appeal: Points | None = None) -> Iterator[int]:
+    """The first node that has room, or the one with most appeal."""
+    while len(slots := _open_slots(cycle)):
+        yield (slot := slots.item(0 if appeal is None else appeal[slots].argmax()))
+        for each in cycle.filters:
+            each.assume(slot)
+
+
+def seat(placement: Placement, pods: Sequence[Pod], choose: Chooser, cycle: Cycle | None = None) -> list[str]:
+    """Bind alike pods until one fits nowhere, and give their nodes."""
     homes = []
     if pods:
         cycle = cycle or placement.cycle(pods[0])
-        slots = iter(cycle.take_best, None) if by_score else _first_slots(cycle)
-        for pod, slot in zip(pods, slots, strict=False):
+        for pod, slot in zip(pods, choose(cycle), strict=False):
             homes.append(cycle.situation.table.nodes[slot].name)
             placement.add_pod(pod, homes[-1])
     return homes
@@ -53,13 +69,6 @@ def seat(placement: Placement, pods: Sequence[Pod], *, by_score: bool, cycle: Cy
 def may_fit(cycle: Cycle, node_name: str) -> bool:
     slot = cycle.situation.table.slots[node_name]
     return not cycle.failed()[slot] and (_is_partly_shown(cycle) or not cycle.unsure()[slot])
-
-
-def _first_slots(cycle: Cycle) -> Iterator[int]:
-    while len(slots := _open_slots(cycle)):
-        yield (slot := slots.item(0))
-        for each in cycle.filters:
-            each.assume(slot)
 
 
 def _open_slots(cycle: Cycle) -> Numbers:

@@ -89,9 +89,7 @@ def supplies_of(cluster: Cluster) -> list[Supply]:
 
 
 def why_left_alone(group: NodeGroup) -> str:
-    if group.provider == "karpenter":
-        return "is Karpenter's to scale"
-    return "has opted out of autoscaling" if group.opted_out else ""
+    return "is Karpenter's to scale" if group.provider == "karpenter" else group.hands_off
 
 
 def _supply(cluster: Cluster, group: NodeGroup) -> Supply:

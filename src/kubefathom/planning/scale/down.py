@@ -1,15 +1,17 @@
 """Which nodes can go, all at the same time, and why each of the others is still here."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
+import numpy as np
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod, PodDisruptionBudget
-from kubefathom.placement.engine import Placement, Scoring, placement_of
+from kubefathom.placement.engine import Placement, placement_of
 from kubefathom.placement.templates import replacement_for
-from kubefathom.planning.scale.batches import batches_of, seat
+from kubefathom.planning.scale.batches import Chooser, as_scheduler, batches_of, first_fit, seat
 from kubefathom.planning.scale.commands import remove_command
 from kubefathom.planning.scale.holds import holds_on, threshold_for
 from kubefathom.planning.scale.up import Growth
@@ -46,12 +48,13 @@ def plan_shrinking(
             loads[node] = load
     going: list[ScaleDown] = []
     if loads:
-        removals = _Removals(cluster, growth)
+        holds = {node: holds_on(cluster, node, growth, own_node) for node in loads}
+        removals = _Removals(cluster, growth, {node: load for node, load in loads.items() if not holds[node]})
         # What is broken or cordoned goes first, since it is of no use to the pods of the others.
         for node in sorted(
             loads, key=lambda node: (node.ready is not False and not node.spec.unschedulable, loads[node])
         ):
-            removals.consider(node, holds_on(cluster, node, growth, own_node))
+            removals.consider(node, holds[node])
         removals.confirm_together()
         blocked += [Blocked(node.name, reason) for node, reason in removals.kept.items()]
         for node, group in removals.chosen.items():
@@ -63,13 +66,14 @@ def plan_shrinking(
 class _Removals:
     """Takes nodes out of a simulated cluster one after another, so that no room is promised twice."""
 
-    def __init__(self, cluster: Cluster, growth: Growth) -> None:
+    def __init__(self, cluster: Cluster, growth: Growth, candidates: Mapping[Node, float]) -> None:
         self.chosen: dict[Node, NodeGroup] = {}
         self.kept: dict[Node, str] = {}
         self._cluster = cluster
         self._start = _dependable(cluster, growth)
-        # Filling the fullest nodes first keeps the pods off those that may go next.
-        self._placement = self._start.fork(Scoring.MOST_ALLOCATED)
+        self._placement = self._start.fork()
+        # Pods go to the nodes that stay anyway, and only then to the fullest of those that may go next.
+        self._choose = partial(first_fit, appeal=np.array([candidates.get(node, 1.0) for node in cluster.all(Node)]))
         self._sizes = {group: min(group.size, len(staying(cluster, group))) for group in node_groups(cluster)}
         self._taken: Counter[NodeGroup] = Counter()
         self._disruptions: Counter[PodDisruptionBudget] = Counter()
@@ -100,7 +104,9 @@ class _Removals:
             trial = self._start.fork()
             for node in self.chosen:
                 trial.remove_node(node.name)
-            stranded, _ = _rehouse(trial, [pod for node in self.chosen for pod in self._replacements[node]])
+            stranded, _ = _rehouse(
+                trial, [pod for node in self.chosen for pod in self._replacements[node]], as_scheduler
+            )
             if not stranded:
                 return
             # Keeping one node may make room for the others' pods, so only the later half is given up.
@@ -146,7 +152,7 @@ class _Removals:
         self._originals.update(zip(self._replacements[node], own, strict=True))
         trial = self._placement.fork()
         trial.remove_node(node.name)
-        stranded, homes = _rehouse(trial, [*self._replacements[node], *guests])
+        stranded, homes = _rehouse(trial, [*self._replacements[node], *guests], self._choose)
         if stranded:
             return self._why_stranded(trial, node, stranded[0])
         self._placement = trial
@@ -176,14 +182,14 @@ def _dependable(cluster: Cluster, growth: Growth) -> Placement:
     return placement
 
 
-def _rehouse(placement: Placement, pods: Iterable[Pod]) -> tuple[list[Pod], dict[Pod, str]]:
+def _rehouse(placement: Placement, pods: Iterable[Pod], choose: Chooser) -> tuple[list[Pod], dict[Pod, str]]:
     """The pods that found no node, and where the others went."""
     homes: dict[Pod, str] = {}
     left = [batch.pods for batch in batches_of(pods)]
     while left:
         before = len(homes)
         for alike in left:
-            homes.update(zip(alike, seat(placement, alike, by_score=True), strict=False))
+            homes.update(zip(alike, seat(placement, alike, choose), strict=False))
         left = [rest for alike in left if (rest := tuple(pod for pod in alike if pod not in homes))]
         if len(homes) == before:
             break

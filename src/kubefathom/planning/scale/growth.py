@@ -9,7 +9,7 @@ from kubefathom.cluster.model import Pod
 from kubefathom.cluster.quantity import amounts
 from kubefathom.placement.blockers import Plugin
 from kubefathom.placement.engine import Placement
-from kubefathom.planning.scale.batches import Batch
+from kubefathom.planning.scale.batches import Batch, Chooser, as_scheduler, first_fit
 from kubefathom.planning.scale.blueprints import Blueprint, Supply
 from kubefathom.planning.scale.packing import Packing
 from kubefathom.platforms.accelerators import is_accelerator
@@ -133,20 +133,21 @@ class Grower:
         if len(self._in_order) == 1:
             return packing
         queue = sorted(self._in_order, key=_place_in_queue)
-        replays = [self._replayed(packing.per_blueprint, queue, by_score=by_score) for by_score in (False, True)]
+        choosers: tuple[Chooser, ...] = (first_fit, as_scheduler)
+        replays = [self._replayed(packing.per_blueprint, queue, choose) for choose in choosers]
         if any(len(replay.homes) >= len(packing.homes) for replay in replays):
             return packing
         roomier = self._grown(replays[0], coming_first=True)
         return roomier if len(roomier.homes) >= len(packing.homes) else packing
 
     def _replayed(
-        self, counts: Mapping[Blueprint, int], batches: Sequence[Batch], *, by_score: bool = False
+        self, counts: Mapping[Blueprint, int], batches: Sequence[Batch], choose: Chooser = first_fit
     ) -> Packing:
         packing = self._empty.fork()
         for blueprint, count in counts.items():
             for _ in range(count):
                 packing.add_node(blueprint)
-        packing.fill(batches, by_score=by_score)
+        packing.fill(batches, choose)
         return packing
 
     def _to_ask_for(self, packing: Packing) -> int:

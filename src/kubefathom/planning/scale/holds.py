@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Listing
-from kubefathom.cluster.model import Node, PodDisruptionBudget
+from kubefathom.cluster.model import Node, Pod, PodDisruptionBudget
 from kubefathom.planning.scale.blueprints import why_left_alone
 from kubefathom.planning.scale.up import Growth
 from kubefathom.platforms.autoscaler.scale_down import pods_to_move, scale_down_blockers, utilization_threshold
@@ -47,6 +47,8 @@ def _by_state(cluster: Cluster, node: Node, growth: Growth) -> Iterator[str]:
 def _by_pods(cluster: Cluster, node: Node) -> Iterator[str]:
     yield from (blocker.reason for blocker in scale_down_blockers(cluster, node))
     pods = pods_to_move(cluster, node)
+    if node.origin.form == "text" and not cluster.lists(Pod):
+        yield "the pasted text may not show all its pods"
     if pods and cluster.coverage.failure(Listing.of(PodDisruptionBudget)):
         yield "PodDisruptionBudgets could not be listed, so its pods may be protected"
     for pod in pods:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kubefathom.cluster.model import Pod
 from kubefathom.placement.engine import Placement
-from kubefathom.planning.scale.batches import Batch, may_fit, seat
+from kubefathom.planning.scale.batches import Batch, Chooser, first_fit, may_fit, seat
 from kubefathom.planning.scale.blueprints import Blueprint, Supply
 from kubefathom.platforms.node_groups import NodeGroup
 
@@ -37,12 +37,12 @@ class Packing:
     def add_node(self, blueprint: Blueprint) -> None:
         self._record_node(blueprint, blueprint.add_to(self.placement, self.per_blueprint[blueprint] + 1))
 
-    def fill(self, batches: Sequence[Batch], *, by_score: bool = False) -> None:
+    def fill(self, batches: Sequence[Batch], choose: Chooser = first_fit) -> None:
         """Use the room that there is. One pod's arrival may let in another, by affinity or by spread."""
         while True:
             before = len(self.homes)
             for batch in batches:
-                self._record_pods(batch, seat(self.placement, self.waiting[batch], by_score=by_score))
+                self._record_pods(batch, seat(self.placement, self.waiting[batch], choose))
             batches = [batch for batch in batches if self.waiting[batch] and _depends_on_others(batch.pods[0])]
             if len(self.homes) == before:
                 return
@@ -52,7 +52,7 @@ class Packing:
         start = len(self.nodes)
         for batch, blueprints in suitable.items():
             if len(self.nodes) > start:
-                self._record_pods(batch, seat(self.placement, self.waiting[batch], by_score=False))
+                self._record_pods(batch, seat(self.placement, self.waiting[batch], first_fit))
             while self.waiting[batch] and self.per_group[supply.group] < limit:
                 if not any(self._open(blueprint, batch) for blueprint in self._emptiest_first(supply, blueprints)):
                     break
@@ -70,7 +70,7 @@ class Packing:
             return False
         self.placement = trial
         self._record_node(blueprint, name)
-        self._record_pods(batch, seat(trial, pods, by_score=False, cycle=cycle))
+        self._record_pods(batch, seat(trial, pods, first_fit, cycle))
         return True
 
     def _record_node(self, blueprint: Blueprint, name: str) -> None:

@@ -10,7 +10,7 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import CSINode, Node, Pod
 from kubefathom.cluster.quantity import amount
 from kubefathom.placement.engine import Placement, placement_of
-from kubefathom.planning.scale.batches import Batch, batches_of, seat
+from kubefathom.planning.scale.batches import Batch, as_scheduler, batches_of, seat
 from kubefathom.planning.scale.blueprints import Supply, supplies_of
 from kubefathom.planning.scale.commands import grow_command
 from kubefathom.planning.scale.growth import Grower
@@ -100,10 +100,9 @@ def _seat_on_present_nodes(
             growth.waiting.append(PodReason(first.ref, f"the scheduler is making room for it on {nominated}"))
             growth.needed_nodes[nominated] = first
             continue
-        homes = seat(placement, batch.pods, by_score=True)
+        homes = seat(placement, batch.pods, as_scheduler)
         for pod, home in zip(batch.pods, homes, strict=False):
-            where = f"{home}, which is still starting" if home in starting else f"{home} already"
-            growth.waiting.append(PodReason(pod.ref, f"it fits node {where}"))
+            growth.waiting.append(PodReason(pod.ref, f"it fits node {home}{_remark(pod, home in starting)}"))
             growth.seated[pod] = home
             if not pod.is_daemon:
                 growth.needed_nodes[home] = pod
@@ -113,6 +112,13 @@ def _seat_on_present_nodes(
         elif rest:
             left[batch] = rest
     return {batch: left[batch] for batch in batches if batch in left}
+
+
+def _remark(pod: Pod, node_is_starting: bool) -> str:
+    if node_is_starting:
+        return ", which is still starting"
+    scheduled = pod.status.condition("PodScheduled")
+    return " now, though the scheduler last refused it" if scheduled and scheduled.status == "False" else ""
 
 
 def _give_attach_limits(

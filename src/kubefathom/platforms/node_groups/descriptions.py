@@ -37,6 +37,8 @@ _GROUP_TAGS = {
     "alpha.eksctl.io/nodegroup-name": "eksctl",
     "kops.k8s.io/instancegroup": "kops",
 }
+_OPTED_OUT = "has opted out of autoscaling"
+_WEIGHTED = "counts its capacity in weights, not in nodes"
 _LEAVING = ("Terminat", "Detach", "Standby", "EnteringStandby")
 _ZONE = re.compile(r"[a-z]{2}(?:-[a-z]+)+-\d+[a-z]")
 
@@ -62,9 +64,15 @@ def auto_scaling_groups(cluster: Cluster) -> Iterator[NodeGroup]:
             tags=tags,
             instance_ids=tuple(states),
             leaving_ids=tuple(instance for instance, state in states.items() if state.startswith(_LEAVING)),
-            opted_out=tags.get(ENABLED_TAG) == "false",
+            hands_off=_OPTED_OUT if tags.get(ENABLED_TAG) == "false" else _WEIGHTED if _is_weighted(spec) else "",
             is_control_plane="k8s.io/role/master" in tags or "k8s.io/role/control-plane" in tags,
         )
+
+
+def _is_weighted(group: Document) -> bool:
+    overrides = mappings(mapping(mapping(group.get("MixedInstancesPolicy")).get("LaunchTemplate")).get("Overrides"))
+    weights = {str(override.get("WeightedCapacity") or 1) for override in overrides}
+    return bool(weights - {"1"}) or group.get("DesiredCapacityType") in ("vcpu", "memory-mib")
 
 
 def instance_type_of(group: Document) -> str:
@@ -109,7 +117,7 @@ def kops_instance_groups(cluster: Cluster) -> Iterator[NodeGroup]:
             labels={"kops.k8s.io/instancegroup": found.name} | string_map(spec.get("nodeLabels")),
             taints=tuple(map(_written_taint, strings(spec.get("taints")))),
             max_pods=whole_number(mapping(spec.get("kubelet")).get("maxPods")),
-            opted_out=spec.get("autoscale") is False,
+            hands_off=_OPTED_OUT if spec.get("autoscale") is False else "",
             is_control_plane=not is_worker,
         )
 

@@ -61,8 +61,8 @@ class NodeGroup:
     """The members that no longer count towards `desired`: terminating, detaching or on standby."""
     max_pods: int | None = None
     """Where a file sets it for the kubelet."""
-    opted_out: bool = False
-    """Its owner wants its size left alone: kops's `autoscale: false`, or the enabled tag set to false."""
+    hands_off: str = ""
+    """Why its size must be left alone, as a clause after its name."""
     status: GroupStatus | None = None
     autoscaled: bool | None = None
     """Whether cluster-autoscaler manages it; None where that cannot be told."""

@@ -51,7 +51,8 @@ def _node_groups(cluster: Cluster) -> list[NodeGroup]:
         *descriptions.kops_instance_groups(cluster),
         *descriptions.eksctl_node_groups(cluster),
     ):
-        _join(groups, described, [group for group in groups if group.name == described.name])
+        same = [group for group in groups if group.name == described.name]
+        _join(groups, described, same or _named_after(groups, described))
     for described in (*descriptions.flagged_groups(cluster), *descriptions.reported_groups(cluster)):
         _join(groups, described, _known_as(groups, described.asg_name))
     groups = _paired_by_elimination(cluster, groups, loose)
@@ -93,10 +94,24 @@ def _join(groups: list[NodeGroup], described: NodeGroup, matches: Sequence[NodeG
         labels=known.labels | described.labels,
         taints=tuple(dict.fromkeys(known.taints + described.taints)),
         max_pods=known.max_pods or described.max_pods,
-        opted_out=known.opted_out or described.opted_out,
+        hands_off=known.hands_off or described.hands_off,
         status=known.status or described.status,
         is_control_plane=known.is_control_plane or described.is_control_plane,
     )
+
+
+def _named_after(groups: list[NodeGroup], described: NodeGroup) -> list[NodeGroup]:
+    """An Auto Scaling group that neither a tag nor a providerID ties to it, but whose name the same tool made."""
+    for index, group in enumerate(groups):
+        is_kops_name = described.provider == "kops" and group.asg_name.startswith(f"{described.name}.")
+        if (
+            group.provider == "aws"
+            and not group.nodes
+            and (is_kops_name or _short_name(group.asg_name) == described.name)
+        ):
+            groups[index] = replace(group, name=described.name, provider=described.provider)
+            return [groups[index]]
+    return []
 
 
 def _known_as(groups: Sequence[NodeGroup], cloud_name: str) -> list[NodeGroup]:

@@ -46,9 +46,7 @@ def template_nodes(group: NodeGroup) -> list[Node]:
         _inherited(group, sibling) if sibling else {key: value for key, value in usual.items() if value}
     ) | group.labels
     allocatable = sibling.status.allocatable if sibling else group.resources
-    zone_keys = (
-        [key for key, value in labels.items() if value == sibling.zone] if sibling and sibling.zone else _ZONE_LABELS
-    )
+    zone_keys = [key for key, value in labels.items() if value and value == sibling.zone] if sibling else _ZONE_LABELS
     templates = []
     for zone in group.zones or ("",):
         name = f"new-{group.name}-{zone}".rstrip("-")
