@@ -13,7 +13,7 @@ from kubefathom.planning.rebalance.options import Options
 from kubefathom.planning.rebalance.referee import Referee, Step, take
 from kubefathom.wording import counted
 
-_BASE_EFFORT, _EFFORT_PER_MOVE, _EFFORT_PER_JUDGEMENT = 15_000, 100, 8
+_BASE_EFFORT, _EFFORT_PER_MOVE, _EFFORT_PER_JUDGEMENT = 10_000, 40, 8
 """Effort is counted in pods looked at, so that the same input always gives the same plan."""
 _MOST_REPLAYED_MOVES = 600
 
