@@ -2,10 +2,13 @@
 
 from kubefathom.cluster.model import DaemonSet
 
-_LOG_SHIPPERS = ("fluent", "filebeat", "promtail", "logstash", "logzio", "log-agent", "log-shipper", "log-collector")
+_LOG_SHIPPERS = (
+    "fluent", "filebeat", "promtail", "logstash", "logzio", "timberio/vector", "log-agent", "log-shipper",
+    "log-collector",
+)  # fmt: skip
 _MONITORS = (
     "node-exporter", "node_exporter", "datadog", "cloudwatch-agent", "metricbeat", "newrelic", "falco",
-    "timberio/vector", "opentelemetry-collector", "grafana/alloy", "grafana/agent", "node-problem-detector",
+    "opentelemetry-collector", "grafana/alloy", "grafana/agent", "node-problem-detector",
 )  # fmt: skip
 _AGENT_WORDS = ("agent", "exporter", "collector", "monitor", "sensor")
 _LOG_FOLDERS = ("/var/log", "/var/log/containers", "/var/log/pods", "/var/lib/docker/containers")
@@ -16,7 +19,12 @@ _PROVIDER_LABELS = ("addonmanager.kubernetes.io/mode", "kubernetes.azure.com/man
 def ships_logs(daemon_set: DaemonSet) -> bool:
     folders = (volume.host_path.path.rstrip("/") for volume in daemon_set.template.spec.volumes if volume.host_path)
     reads_logs = daemon_set.name not in _NOT_FOR_LOGS and any(folder in _LOG_FOLDERS for folder in folders)
-    return reads_logs or _is_one_of(daemon_set, _LOG_SHIPPERS)
+    return reads_logs or is_log_shipper(daemon_set)
+
+
+def is_log_shipper(daemon_set: DaemonSet) -> bool:
+    """By its name or image alone: many other agents mount /var/log."""
+    return _is_one_of(daemon_set, _LOG_SHIPPERS)
 
 
 def watches_every_node(daemon_set: DaemonSet) -> bool:

@@ -264,3 +264,10 @@ def test_notes_say_what_to_expect():
     assert "main has 4 cpu to give, and the pod asks 64" in note(autoscaler(), pending(cpu="64"))
     assert "4 for main is only a bound" in note(instance_group("main", minSize=1, maxSize=4), pending(), kops=True)
     assert "Karpenter" in note(ec2_node("k", labels={"karpenter.sh/nodepool": "any"}), pending())
+
+
+@pytest.mark.parametrize(("image", "severity"), [("registry.k8s.io/pause:3.9", "info"), ("web:1", "error")])
+def test_a_placeholder_may_wait_at_the_maximum(image, severity):
+    waiting = pending(told="1 max node group size reached", priority=-1, containers=[container(image=image, cpu="3")])
+    (finding,) = findings_of(busy(autoscaler(), FULL, waiting))
+    assert (finding.code, finding.severity) == ("node-group-at-maximum", severity)

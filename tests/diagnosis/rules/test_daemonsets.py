@@ -1,7 +1,13 @@
 import pytest
 
-from tests.builders import codes_of, daemon_set, node, pod, with_pods
-from tests.diagnosis.rules.scheduling.situations import CONTROL_PLANE, assert_says, node_affinity, only_finding
+from tests.builders import codes_of, container, daemon_set, node, pod, with_pods
+from tests.diagnosis.rules.scheduling.situations import (
+    CONTROL_PLANE,
+    assert_says,
+    node_affinity,
+    only_finding,
+    waiting_web,
+)
 
 MASTER = node("master", labels={CONTROL_PLANE: ""}, taints=[f"{CONTROL_PLANE}:NoSchedule"])
 TAINTED = node("b", taints=["team=batch:NoSchedule"])
@@ -66,7 +72,30 @@ def test_a_named_daemon_set_is_told_what_it_skips():
 
 def test_without_the_nodes_the_selector_is_only_a_suspect():
     finding = only_finding(with_pods(daemon_set("fluent-bit", nodeSelector={"role": "worker"})), unread=["Node"])
-    assert (finding.code, finding.confidence) == ("daemonset-matches-no-node", "likely")
+    assert (finding.code, finding.confidence) == ("daemonset-skips-node", "likely")
     assert_says(finding.cause, "role=worker")
     windows = with_pods(daemon_set("fluent-bit", nodeSelector={"kubernetes.io/os": "windows"}))
     assert codes_of(windows, unread=["Node"]) == []
+
+
+def test_a_variant_of_a_running_shipper_may_match_no_node():
+    image = [container(image="fluent/fluent-bit:3")]
+    idle = with_pods(daemon_set("fluent-bit-large", containers=image, nodeSelector={"variant": "large"}))
+    assert codes_of(node("a"), idle, with_pods(daemon_set("fluent-bit", containers=image), "a")) == []
+    assert only_finding(node("a"), idle).severity == "warning"
+
+
+def test_two_shippers_may_divide_the_nodes():
+    nodes = [node("a", labels={"pool": "x"}), node("b", labels={"pool": "y"}), BUSY, pod("app", on="a")]
+    shippers = [
+        with_pods(daemon_set(name, containers=[container(image=name)], nodeSelector={"pool": pool}), on)
+        for name, pool, on in (("fluent-bit", "x", "a"), ("promtail", "y", "b"))
+    ]
+    assert codes_of(nodes, shippers) == []
+
+
+def test_a_device_plugins_label_goes_on_the_gpu_node():
+    nodes = [node("a"), node("b", labels={"node.kubernetes.io/instance-type": "g5.xlarge"})]
+    plugin = with_pods(daemon_set("nvidia-device-plugin", nodeSelector={"nvidia.com/gpu.present": "true"}))
+    finding = only_finding(nodes, plugin, waiting_web(containers=[container(limits={"nvidia.com/gpu": "1"})]))
+    assert_says(finding.fixes[0].summary, "label node b")

@@ -56,7 +56,7 @@ def test_a_log_shipper_is_offered_the_router_a_sidecar_and_a_node_group():
 
 def test_idle_system_daemon_sets_make_fargate_likely_where_nodes_are_unseen():
     assert only_finding(SYSTEM, SHIPPER, unread=["Node"]).confidence == "likely"
-    assert codes_of(SYSTEM[0], SHIPPER, unread=["Node"]) == ["daemonset-matches-no-node"]
+    assert codes_of(SYSTEM[0], SHIPPER, unread=["Node"]) == ["daemonset-skips-node"]
 
 
 def test_daemon_sets_that_are_idle_by_design_raise_nothing():

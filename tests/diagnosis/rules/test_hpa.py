@@ -152,13 +152,15 @@ def test_version_1_keeps_its_conditions_in_an_annotation():
     assert only(WEB, old | {"apiVersion": "autoscaling/v1"}).code == "hpa-request-missing"
 
 
-@pytest.mark.parametrize(("utilization", "causes"), [(100, 1), (52, 0)])
-def test_held_at_the_maximum(utilization, causes):
+@pytest.mark.parametrize(
+    ("utilization", "expected"), [(100, [("warning", "8 replicas.")]), (60, [("info", "5 replicas.")]), (52, [])]
+)
+def test_held_at_the_maximum(utilization, expected):
     capped = hpa(reason="TooManyReplicas", type="ScalingLimited", status="True")
     current = {"type": "Resource", "resource": {"name": "cpu", "current": {"averageUtilization": utilization}}}
     capped["status"] |= {"currentReplicas": 4, "currentMetrics": [current]}
     findings = findings_of(WEB, capped)
-    assert ["calls for 8 replicas" in each.cause for each in findings] == [True] * causes
+    assert [(each.severity, each.cause.partition("calls for ")[2]) for each in findings] == expected
 
 
 @pytest.mark.parametrize(("replicas", "codes"), [(2, ["hpa-metric-unavailable"]), (0, [])])

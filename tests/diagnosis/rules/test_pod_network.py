@@ -89,3 +89,22 @@ def test_chain_ends_at_the_agents_own_fault():
     finding = only(node("b"), flannel, stuck('plugin type="flannel" failed (add): open /run/flannel/subnet.env'))
     assert finding.subject.name == "kube-flannel"
     assert "web" in {ref.name for ref in finding.affected}
+
+
+@pytest.mark.parametrize(
+    ("log", "code", "fragment"),
+    [
+        ('failed to acquire lease: node "b" pod cidr not assigned', "pod-range-unusable", "--pod-network-cidr"),
+        (
+            'subnet "10.244.0.0/16" specified in the flannel net config doesn\'t contain "192.168.1.0/24" PodCIDR',
+            "pod-range-unusable",
+            "192.168.1.0/24",
+        ),
+        ("error: unknown backend", "container-crashes", "unknown backend"),
+    ],
+)
+def test_flannel_without_a_usable_range(log, code, fragment):
+    flannel = agent("kube-flannel", crashing())
+    finding = only(node("b"), flannel, logs={flannel[-1]["metadata"]["name"]: log})
+    assert finding.code == code
+    assert fragment in finding.cause

@@ -1,8 +1,10 @@
 import pytest
 
 from kubefathom.cluster.model import PREFERRED, ZONE_LABEL
+from tests.aws_builders import autoscaler
 from tests.builders import ago, codes_of, daemon_set, deployment, node, with_pods, workload
 from tests.diagnosis.rules.scheduling.situations import CONTROL_PLANE, assert_says, only_finding, pod_term, spread
+from tests.storage_builders import created
 
 WEB = {"app": "web"}
 ZONES = [node("a", zone="z1"), node("a2", zone="z1"), node("b", zone="z2")]
@@ -119,3 +121,25 @@ def test_a_named_workload_is_told_that_a_rollout_left_it_skewed():
     assert codes_of(ZONES, skewed) == []
     finding = only_finding(ZONES, skewed, target="deploy/web")
     assert_says(finding.cause + finding.fixes[1].summary, "3 of 4 replicas", "matchLabelKeys: [pod-template-hash]")
+
+
+def test_a_dns_replica_does_not_fill_a_node():
+    late = created(node("b"), minutes=20)
+    singles = [with_pods(deployment(f"app{index}"), "a") for index in range(6)]
+    finding = only_finding(node("a"), late, singles, with_pods(deployment("dns", "kube-system"), "b"))
+    assert (finding.code, finding.severity) == ("node-stays-empty", "warning")
+
+
+def test_uneven_system_pods_are_no_warning():
+    system = [with_pods(deployment(f"addon{index}", "kube-system"), "a") for index in range(6)]
+    assert only_finding(node("a"), created(node("b"), minutes=20), system).severity == "info"
+
+
+@pytest.mark.parametrize(("minutes", "severity"), [(2, "info"), (20, "warning")])
+def test_a_node_that_an_autoscaler_has_just_added_gets_time(minutes, severity):
+    assert only_finding(busy(), autoscaler(), created(node("c"), minutes=minutes)).severity == severity
+
+
+def test_a_named_workload_hears_of_its_own_pile():
+    finding = only_finding(node("a"), created(node("b"), minutes=20), web(*"aaaaaa"), target="deploy/web")
+    assert_says(finding.cause, "Node b", "All 6 replicas of deployment/web run on a")

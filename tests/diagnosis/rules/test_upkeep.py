@@ -129,3 +129,12 @@ def test_another_namespaces_drain_is_reported_only_with_its_node():
     documents = NODES, web("a"), budget(minAvailable=1)
     assert not findings_of(documents, namespace="other")
     assert only(documents, namespace="other", target="node/a").code == "budget-blocks-drain"
+
+
+def test_a_refused_eviction_names_the_budget_without_the_pod():
+    refusal = event(
+        pod("web-0"), "EvictionRefused", "Cannot evict pod as it would violate the pod's disruption budget."
+    )
+    finding = only(refusal, budget("db", minAvailable=2), budget(minAvailable=1), unread=["Node", "Pod"])
+    assert (finding.code, finding.subject.name) == ("budget-blocks-drain", "web")
+    assert "maxUnavailable" in finding.fixes[1].steps[0].command

@@ -1,13 +1,13 @@
 """DaemonSets that create no pod for a node. The controller writes no event for a node that it skips."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from msgspec.structs import replace as replace_fields
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ARCH_LABEL, FORMER_LABELS, OS_LABEL, DaemonSet, Node, Pod, Requirement
-from kubefathom.cluster.owners import pods_of
+from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.cluster.patches import patched
 from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.cause import Cause
@@ -26,16 +26,23 @@ from kubefathom.placement.daemons import daemon_blockers
 from kubefathom.placement.templates import pod_from
 from kubefathom.platforms.accelerators import is_device_plugin, mentions_accelerator
 from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node, is_fargate_only
-from kubefathom.platforms.node_agents import is_provider_managed, may_be_an_agent, ships_logs, watches_every_node
+from kubefathom.platforms.node_agents import (
+    is_log_shipper,
+    is_provider_managed,
+    may_be_an_agent,
+    ships_logs,
+    watches_every_node,
+)
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step
 from kubefathom.wording import counted
 
+_CODE = "daemonset-skips-node"
 _PLATFORM_KEYS = (OS_LABEL, ARCH_LABEL, FORMER_LABELS[OS_LABEL], FORMER_LABELS[ARCH_LABEL], COMPUTE_TYPE)
 _SWITCH_WORDS = ("non-existing", "nonexistent", "non-existent", "disable", "paused")
 
 
-@rule("daemonset-skips-node")
+@rule(_CODE)
 def daemon_missing_from(inquiry: Inquiry, daemon_set: DaemonSet, node: Node) -> Cause | None:
     """A DaemonSet creates no pod for a node, because of a taint, a nodeSelector or node affinity.
 
@@ -53,7 +60,11 @@ def daemon_missing_from(inquiry: Inquiry, daemon_set: DaemonSet, node: Node) -> 
     case = _case(inquiry, daemon_set)
     if not _obstacles(case, daemon_set, node):
         return inquiry.cause_of(daemon_set)
-    return next((_cause(case, daemon_set, group) for group in _skipped(case, daemon_set) if node in group.nodes), None)
+    group = next((group for group in _skipped(case, daemon_set) if node in group.nodes), None)
+    if group is None:
+        return None
+    # A fix that changes one node must change this one.
+    return _cause(case, daemon_set, replace(group, nodes=sorted(group.nodes, key=lambda one: one != node)))
 
 
 def pods_on(cluster: Cluster, daemon_set: DaemonSet, node: Node) -> list[Pod]:
@@ -84,7 +95,7 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
         groups = _skipped(case, daemon_set)
         skipped = sum(len(group.nodes) for group in groups)
         if skipped == len(machines) or (_is_counted(daemon_set) and not daemon_set.desired):
-            verdicts = [(group, _severity_of_none(daemon_set, group, named)) for group in groups[:1]]
+            verdicts = [(group, _severity_of_none(case, daemon_set, group, named)) for group in groups[:1]]
         else:
             verdicts = [(group, _severity_of_gap(case, daemon_set, group, named)) for group in groups if workers]
         ranked = sorted(((severity.rank, index) for index, (_, severity) in enumerate(verdicts) if severity))
@@ -94,13 +105,9 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
                 yield replace(cause, severity=severity, symptom=symptom, affected=[daemon_set.ref])
 
 
-@survey("daemonset-matches-no-node")
-def daemonset_matches_no_node(inquiry: Inquiry) -> Iterator[Cause]:
-    """A DaemonSet wants 0 pods, and the input does not show enough of the nodes to say why.
-
-    DESIRED counts the nodes that meet its nodeSelector and node affinity and whose taints it tolerates. At 0, one
-    of those three excludes every node. Pass `kubectl get nodes,daemonsets -A -o yaml` to learn which.
-    """
+@survey()
+def daemon_sets_that_match_no_unseen_node(inquiry: Inquiry) -> Iterator[Cause]:
+    """At DESIRED 0 a selector, an affinity or a taint excludes every node, though the input does not show which."""
     cluster = inquiry.cluster
     if is_fargate_only(cluster) or (
         not cluster.all(Node) and (cluster.lists(Node) or idle_system_daemon_sets(cluster))
@@ -124,6 +131,7 @@ def daemonset_matches_no_node(inquiry: Inquiry) -> Iterator[Cause]:
         )
         look = manual("See the nodes' labels and taints.", kubectl(None, "describe", "nodes"))
         yield Cause(
+            code=_CODE,
             subject=daemon_set.ref,
             affected=[daemon_set.ref],
             symptom="no pods",
@@ -185,12 +193,12 @@ def _cause(case: Case, daemon_set: DaemonSet, group: Group) -> Cause | None:
 
     search = Search(case, trial)
     search.explore([group])
-    there = agreeing(group.nodes, "that node", "those nodes")
+    there = agreeing(group.nodes, " for that node", " for those nodes") if case.selected else ""
     return replace(
         cause,
-        code="daemonset-skips-node",
+        code=_CODE,
         subject=daemon_set.ref,
-        summary=fitted(cause.summary, f"So the DaemonSet creates no pod for {there}{_consequence(daemon_set)}."),
+        summary=fitted(cause.summary, f"So the DaemonSet creates no pod{there}{_consequence(daemon_set)}."),
         evidence=[*cause.evidence, Evidence(daemon_set.ref, f"wants {counted(daemon_set.desired, 'pod')}")],
         fixes=[
             replace_fields(fix, summary=f"For {daemon_set.ref}, {fix.summary[:1].lower()}{fix.summary[1:]}")
@@ -205,12 +213,13 @@ def _consequence(daemon_set: DaemonSet) -> str:
     return ", and no logs are shipped from there" if ships_logs(daemon_set) else ""
 
 
-def _severity_of_none(daemon_set: DaemonSet, nearest: Group, named: bool) -> Severity | None:
+def _severity_of_none(case: Case, daemon_set: DaemonSet, nearest: Group, named: bool) -> Severity | None:
     """For a DaemonSet with no pod at all. Many wait, by design, for a kind of node that the cluster does not have."""
     labels = [each for each in nearest.obstacles if isinstance(each, LabelUnmet) and not each.meant]
     if not labels:
         return Severity.ERROR if all(_is_lasting(each) for each in nearest.obstacles) else None
-    if any(map(_is_deliberate, labels)) or is_provider_managed(daemon_set):
+    neighbours = (pod for node in nearest.nodes[:1] for pod in case.cluster.pods_on(node.name))
+    if any(map(_is_deliberate, labels)) or is_provider_managed(daemon_set) or _is_covered(case, daemon_set, neighbours):
         return Severity.INFO if named else None
     # A key that nodes do have suggests a pool that is empty for now.
     unheard_of = not any(each.wanted.key in node.labels for each in labels for node in nearest.nodes)
@@ -224,17 +233,29 @@ def _severity_of_gap(case: Case, daemon_set: DaemonSet, group: Group, named: boo
     deliberate = any(isinstance(each, LabelUnmet) and _is_deliberate(each) for each in group.obstacles)
     if not deliberate and all(each.distance == Distance.SLIP for each in group.obstacles):
         return Severity.WARNING
-    images = {container.image.partition(":")[0] for container in daemon_set.template.spec.containers}
     neighbours = [pod for node in group.nodes if not node.is_control_plane for pod in case.cluster.pods_on(node.name)]
-    covered = any(
-        each.image.partition(":")[0] in images for pod in neighbours if pod.is_daemon for each in pod.spec.containers
-    )
-    if may_be_an_agent(daemon_set) and not deliberate and not covered:
+    if may_be_an_agent(daemon_set) and not deliberate and not _is_covered(case, daemon_set, neighbours):
         workers = [node for node in group.nodes if not node.is_control_plane]
         busy = any(not pod.is_daemon and not pod.is_static for pod in neighbours)
         if workers and (busy or (not case.inquiry.sees(Pod) and named)):
-            return Severity.WARNING if watches_every_node(daemon_set) else Severity.INFO
+            return Severity.WARNING if named or watches_every_node(daemon_set) else Severity.INFO
     return Severity.INFO if named else None
+
+
+def _is_covered(case: Case, daemon_set: DaemonSet, neighbours: Iterable[Pod]) -> bool:
+    """Whether a variant of it does its work there, or another shipper that leaves the remaining nodes to it."""
+    images = _repositories(daemon_set)
+    others = {workload_of(case.cluster, pod) for pod in neighbours if pod.is_daemon}
+    return any(
+        images & _repositories(other)
+        or (is_log_shipper(daemon_set) and is_log_shipper(other) and other.desired < len(case.cluster.all(Node)))
+        for other in others
+        if isinstance(other, DaemonSet)
+    )
+
+
+def _repositories(daemon_set: DaemonSet) -> set[str]:
+    return {container.image.partition(":")[0] for container in daemon_set.template.spec.containers} - {""}
 
 
 def _is_lasting(obstacle: Obstacle) -> bool:

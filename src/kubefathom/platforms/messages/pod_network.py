@@ -64,3 +64,10 @@ SANDBOX_DETAIL = Message(
     r'(?s).*(?:sandbox(?: container)? "[0-9a-f]+":? |desc = )(?P<detail>.+)',
     'rpc error: code = Unknown desc = failed to setup network for sandbox "45a9": plugin type="bridge" failed (add)',
 )
+POD_CIDR_UNUSABLE = Message(
+    r'node "(?P<node>[^"]+)" pod cidr not assigned'
+    r'|subnet "(?P<network>[^"]+)" specified in the flannel net config doesn\'t contain "(?P<range>[^"]+)"',
+    'Error registering network: failed to acquire lease: node "worker-1" pod cidr not assigned',
+    'failed to acquire lease: subnet "10.244.0.0/16" specified in the flannel net config doesn\'t contain '
+    '"192.168.1.0/24" PodCIDR of the "worker-1" node',
+)

@@ -102,6 +102,11 @@ DRIVER_DETAIL = Message(
     r"(?s).*(?:desc = |Output: )(?P<detail>.+)",
     'failed to provision volume with StorageClass "gp3": rpc error: code = Internal desc = Could not create volume',
 )
+NO_INSTANCE_METADATA = Message(
+    r"panic: (?:EC2 instance metadata is not available|error getting instance data from ec2 metadata)",
+    "panic: EC2 instance metadata is not available",
+    "panic: error getting instance data from ec2 metadata or kubernetes api",
+)
 
 # Attaching
 MULTI_ATTACH = Message(

@@ -4,17 +4,22 @@ Each fault has a namespace and nodes of its own, which its pods select by the la
 """
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import pytest
 
 from kubefathom.cluster.model import REQUIRED, ZONE_LABEL
+from kubefathom.diagnosis.symptoms import pods as pod_symptoms
+from kubefathom.platforms.fargate import COMPUTE_TYPE
 from tests.builders import container, daemon_set, deployment, node, pod, resource, workload
 from tests.diagnosis.rules.scheduling.situations import node_affinity, pod_term, spread
 from tests.lab.stand_in import stand_in_kubelets
 
 WEB = {"app": "web"}
+BACK_END = {"tier": "back"}
 BOTH = ("Deployment", "StatefulSet")
 ON_PORT_80 = [container(ports=[{"containerPort": 80, "hostPort": 80}])]
+CORDONED = {"unschedulable": True, "taints": ["node.kubernetes.io/unschedulable:NoSchedule"]}
 RESERVED = {"taints": ["team=batch:NoSchedule"]}
 
 
@@ -28,7 +33,10 @@ class Fault:
     running: int = 0
     neighbour: dict | None = None
     """A pod on the first node."""
+    neighbour_is_abroad: bool = False
     rolls_out: bool = False
+    corrected: dict | None = None
+    """A patch of the pod spec, made while the pod is Pending."""
     kinds: tuple = BOTH
     described: bool = False
     """`kubectl describe` shows enough for the same code."""
@@ -53,7 +61,7 @@ FAULTS = {
         "node-selector-unmet", "Change the required node affinity",
         {"affinity": node_affinity("failure-domain.beta.kubernetes.io/zone", "In", "z1")}, [{"zone": "z1"}],
     ),
-    "cordon": Fault("node-cordoned", "Uncordon", {}, [{"unschedulable": True}], described=True),
+    "cordon": Fault("node-cordoned", "Uncordon", {}, [CORDONED], described=True),
     "request": Fault("request-exceeds-every-node", "Lower the memory", {"memory": "20Gi"}, described=True),
     "unit": Fault("request-exceeds-every-node", "Correct the cpu", {"cpu": "500"}),
     "full": Fault("nodes-full", "Lower the cpu", {"cpu": "2"}, neighbour={"cpu": "2500m"}, described=True),
@@ -71,7 +79,7 @@ FAULTS = {
     ),
     "spread-taints": Fault(
         "spread-constraint-blocks", "nodeTaintsPolicy", {"topologySpreadConstraints": spread(WEB)}, [{}, RESERVED], 2,
-        1,
+        1, described=True,
     ),
     "spread-softened": Fault(
         "spread-constraint-blocks", "ScheduleAnyway", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}],
@@ -99,7 +107,42 @@ FAULTS = {
     ),
     "rollout": Fault(
         "rollout-blocked-by-anti-affinity", "maxUnavailable: 1", {"affinity": pod_term("podAntiAffinity", WEB)},
-        [{}, {}], 2, 2, rolls_out=True, kinds=("Deployment",),
+        [{}, {}], 2, 2, rolls_out=True, kinds=("Deployment",), described=True,
+    ),
+    "gate": Fault("scheduling-gated", "Remove the gate", {"schedulingGates": [{"name": "lab.test/hold"}]}),
+    "outdated": Fault(
+        "statefulset-pod-outdated", "Delete pod", {"nodeSelector": {"aisle": "3"}},
+        corrected={"nodeSelector": {"aisle": None}}, kinds=("StatefulSet",),
+    ),
+    "spread-selector": Fault(
+        "spread-constraint-blocks", "nodeAffinityPolicy",
+        {"nodeSelector": {"open": "yes"}, "topologySpreadConstraints": spread(WEB, nodeAffinityPolicy="Ignore")},
+        [{"labels": {"open": "yes"}}, {}], 2, 1,
+    ),
+    "spread-revisions": Fault(
+        "spread-constraint-blocks", "matchLabelKeys", {"topologySpreadConstraints": spread(WEB)}, [{}, RESERVED], 1, 1,
+        rolls_out=True, kinds=("Deployment",),
+    ),
+    "anti-affinity-wide": Fault(
+        "anti-affinity-unmet", "Narrow the anti-affinity",
+        {"labels": WEB | BACK_END, "spec": {"selector": {"matchLabels": WEB}},
+         "affinity": pod_term("podAntiAffinity", BACK_END)},
+        neighbour={"labels": BACK_END},
+    ),
+    "pod-affinity-abroad": Fault(
+        "pod-affinity-unmet", "Add namespaces", {"affinity": pod_term("podAffinity", {"role": "queue"})},
+        neighbour={"labels": {"role": "queue"}}, neighbour_is_abroad=True,
+    ),
+    "pod-affinity-softened": Fault(
+        "pod-affinity-unmet", "preferred", {"affinity": pod_term("podAffinity", {"role": "nobody"})},
+    ),
+    "resource-dropped": Fault(
+        "resource-not-offered", "Remove the request", {"containers": [container(limits={"lab.test/fpga": "1"})]},
+    ),
+    "host-network": Fault(
+        "host-port-taken", "Turn off hostNetwork",
+        {"hostNetwork": True, "containers": [container(ports=[{"containerPort": 80}])]},
+        neighbour={"containers": ON_PORT_80},
     ),
     "scheduler": Fault("scheduler-unknown", "Set schedulerName", {"schedulerName": "default-schedular"}),
     "several": Fault(
@@ -128,6 +171,11 @@ def has_a_free_node(lab, scene, fault):
     return len(old) < len(fault.nodes)
 
 
+def has_two_revisions(lab, scene):
+    status = lab.get("StatefulSet", "web", scene)["status"]
+    return status["currentRevision"] != status["updateRevision"]
+
+
 def is_refused(lab, scene, fault):
     pods = lab.list("Pod", scene, "app=web")
     said = "schedulerName" in fault.spec or any(
@@ -146,7 +194,8 @@ def broken(lab):
         for scene, (fault, kind) in SCENES.items():
             lab.wait_for(lambda scene=scene: lab.get("ServiceAccount", "default", scene))
             if fault.neighbour:
-                lab.create(pod("neighbour", scene, on=f"{scene}-0", **fault.neighbour))
+                home = "default" if fault.neighbour_is_abroad else scene
+                lab.create(pod(f"beside-{scene}", home, on=f"{scene}-0", **fault.neighbour))
             spec = fault.spec | {"nodeSelector": fault.spec.get("nodeSelector", {}) | {"lab": scene}}
             lab.create(workload(kind, "web", scene, replicas=fault.replicas, **spec))
         for scene, (fault, kind) in SCENES.items():
@@ -154,7 +203,13 @@ def broken(lab):
                 lab.wait_for(lambda scene=scene, fault=fault: layout(lab, scene) == (fault.replicas, 0))
                 lab.patch(kind, "web", {"spec": {"template": {"metadata": {"annotations": {"release": "2"}}}}}, scene)
             lab.wait_for(lambda scene=scene, fault=fault: is_refused(lab, scene, fault), f"the fault in {scene}")
-        yield {found.subject.namespace: found for found in lab.diagnose("-A")}
+            if fault.corrected:
+                lab.patch(kind, "web", {"spec": {"template": {"spec": fault.corrected}}}, scene)
+                lab.wait_for(lambda scene=scene: has_two_revisions(lab, scene))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(pod_symptoms, "SCHEDULING_GRACE", timedelta(0))  # a gate is given minutes to open
+            findings = lab.diagnose("-A")
+        yield {found.subject.namespace: found for found in findings}
 
 
 @pytest.fixture(scope="module")
@@ -206,6 +261,19 @@ def test_a_daemon_set_gets_its_pod_after_the_fix(lab, mended):
     assert (finding.code, finding.fixes[0].checked) == ("daemonset-skips-node", "simulated")
     lab.carry_out(finding.fixes[0])
     lab.wait_for(lambda: layout(lab, scene) == (1, 0), "the DaemonSet's pod")
+
+
+def test_a_daemon_set_leaves_fargate_after_the_fix(lab, mended):
+    scene = lab.namespace("fargate")
+    fargate = {"labels": {COMPUTE_TYPE: "fargate"}, "taints": [f"{COMPUTE_TYPE}=fargate:NoSchedule"], "pods": "0"}
+    add_nodes(lab, scene, [{}, fargate])
+    spec = {"nodeSelector": {"lab": scene}, "tolerations": [{"operator": "Exists"}]}
+    lab.create(daemon_set("agent", scene, labels=WEB, **spec))
+    lab.wait_for(lambda: is_refused(lab, scene, Fault("", "", spec, running=1)), "the pod for the Fargate node")
+    finding = lab.diagnose("ds/agent", "-n", scene)[0]
+    assert (finding.code, finding.fixes[0].checked) == ("daemonset-tolerates-fargate", "simulated")
+    lab.carry_out(finding.fixes[0])
+    lab.wait_for(lambda: layout(lab, scene) == (1, 0), "the Pending pod to go")
 
 
 def test_a_node_that_joins_late_stays_empty(lab, mended):

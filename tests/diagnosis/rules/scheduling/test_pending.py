@@ -109,7 +109,7 @@ FAULTS = {
     ),
     "no cloud controller": (
         [node("a", taints=["node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule"]), waiting_web()],
-        "node-not-open", ["cloud-controller-manager"], "cloud-controller-manager", False,
+        "node-taint-not-lifted", ["cloud-controller-manager"], "cloud-controller-manager", False,
     ),
     "request above every node": (
         [MASTER, node("a"), node("b"), waiting_web(containers=[container(limits={"memory": "20Gi"})])],

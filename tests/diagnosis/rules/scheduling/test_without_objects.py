@@ -3,8 +3,25 @@
 import pytest
 
 from kubefathom.platforms.messages.scheduler import Refusal, refusals
-from tests.builders import ago, codes_of, deployment, diagnosis_of, node, pod, resource, with_pods
-from tests.diagnosis.rules.scheduling.situations import CONTROL_PLANE, assert_says, only_finding, waiting_web
+from tests.builders import (
+    ago,
+    codes_of,
+    crashing,
+    deployment,
+    diagnosis_of,
+    node,
+    pod,
+    resource,
+    unschedulable,
+    with_pods,
+)
+from tests.diagnosis.rules.scheduling.situations import (
+    CONTROL_PLANE,
+    assert_says,
+    mid_rollout,
+    only_finding,
+    waiting_web,
+)
 
 UNTOUCHED = {"phase": "Pending"}
 MASTER_TAINT = f"1 node(s) had taint {{{CONTROL_PLANE}: }}, that the pod didn't tolerate"
@@ -34,29 +51,60 @@ def test_reads_the_summary_in_old_and_new_wording(message, expected):
 
 
 @pytest.mark.parametrize(
-    ("reasons", "fields", "fragment"),
+    ("reasons", "fields", "code", "fragment"),
     [
-        ("2 Insufficient memory", {"memory": "6Gi"}, "6Gi memory"),
-        ("2 Too many pods", {}, "max-pods"),
-        ("2 Insufficient nvidia.com/gpu", {}, "device plugin"),
-        ("2 node(s) didn't match node selector", {"nodeSelector": {"disk": "ssd"}}, "disk=ssd"),
-        ("2 node(s) were unschedulable", {}, "cordon"),
-        ("2 node(s) didn't have free ports for the requested pod ports", {}, "hostPort"),
-        ("2 node(s) didn't match pod anti-affinity rules", {}, "anti-affinity"),
-        ("2 node(s) didn't match pod topology spread constraints", {}, "maxSkew"),
+        ("2 Insufficient memory", {"memory": "6Gi"}, "pod-unschedulable", "6Gi memory"),
+        ("2 Too many pods", {}, "node-pod-limit-reached", "max-pods"),
+        ("2 Insufficient nvidia.com/gpu", {}, "pod-unschedulable", "device plugin"),
+        ("2 node(s) didn't match node selector", {"nodeSelector": {"disk": "ssd"}}, "node-selector-unmet", "disk=ssd"),
+        ("2 node(s) were unschedulable", {}, "node-cordoned", "cordon"),
+        ("2 node(s) didn't have free ports for the requested pod ports", {}, "host-port-taken", "hostPort"),
+        ("2 node(s) didn't match pod anti-affinity rules", {}, "anti-affinity-unmet", "anti-affinity"),
+        ("2 node(s) didn't match pod topology spread constraints", {}, "spread-constraint-blocks", "tainted nodes"),
+        (
+            "2 node(s) had untolerated taint {node.kubernetes.io/unreachable: }",
+            {},
+            "node-taint-not-lifted",
+            "kubelet has stopped reporting",
+        ),
         (
             "2 node(s) had untolerated taint {team: batch}",
             {"tolerations": [{"key": "team", "value": "bacth"}]},
+            "taint-not-tolerated",
             "the value is bacth, not batch",
         ),
     ],
 )
-def test_without_nodes_the_message_is_read_with_the_spec(reasons, fields, fragment):
+def test_without_nodes_the_message_is_read_with_the_spec(reasons, fields, code, fragment):
     documents = waiting_web(said=f"0/3 nodes are available: {MASTER_TAINT}, {reasons}.", **fields)
     finding = only_finding(documents, unread=["Node"])
-    assert (finding.code, finding.confidence) == ("pod-unschedulable", "likely")
+    assert (finding.code, finding.confidence) == (code, "likely")
     assert_says(finding.cause, fragment)
-    assert CONTROL_PLANE not in finding.cause + finding.fixes[0].summary
+    assert CONTROL_PLANE not in finding.fixes[0].summary
+    assert (CONTROL_PLANE in finding.cause) == (code == "spread-constraint-blocks")
+    assert_says(finding.ruled_out[0], CONTROL_PLANE)
+
+
+@pytest.mark.parametrize(("also", "blamed"), [("", True), (", 4 node(s) didn't match node selector", False)])
+def test_a_cordon_counts_unless_a_selector_picked_other_nodes(also, blamed):
+    said = f"0/7 nodes are available: 1 node(s) were unschedulable, 2 Insufficient cpu{also}."
+    cause = only_finding(waiting_web(said=said, cpu="1"), unread=["Node"]).cause
+    assert ("cordon" in cause, "1 cpu" in cause) == (blamed, True)
+
+
+@pytest.mark.parametrize(("old_request", "blamed"), [("4Gi", True), ("64Mi", False)])
+def test_a_rollout_is_blamed_only_if_an_old_pod_would_free_enough(old_request, blamed):
+    documents = mid_rollout(deployment("web", memory="4Gi"), "a")
+    documents[2]["spec"]["containers"][0]["resources"]["requests"]["memory"] = old_request
+    documents[-1]["status"] = unschedulable("0/1 nodes are available: 1 Insufficient memory.")(None)
+    assert ("maxUnavailable" in only_finding(documents, unread=["Node"]).cause) == blamed
+
+
+def test_a_crashing_static_scheduler_is_mended_in_its_manifest():
+    scheduler = pod("kube-scheduler-a", "kube-system", on="a", status=crashing())
+    scheduler["metadata"]["annotations"] = {"kubernetes.io/config.mirror": "1", "kubernetes.io/config.source": "file"}
+    finding = only_finding(node("a"), scheduler, untouched(), target="deploy/web")
+    assert_says(finding.fixes[0].summary, "/etc/kubernetes/manifests/kube-scheduler.yaml")
 
 
 def test_the_message_beats_a_decoy_when_the_pods_that_fill_the_nodes_were_not_read():

@@ -251,3 +251,45 @@ def test_running_pod_with_old_mount_errors_is_quiet():
     made = stuck(TIMED_OUT)
     made[-1]["status"] = running()(made[-1]["spec"])
     assert not findings_of(WORKERS, bound(), made)
+
+
+def test_an_attachment_that_hangs_under_a_shortened_volume_name():
+    said = 'AttachVolume.Attach failed for volume "pvc-xxx" : expected device to be attached but was attaching'
+    finding = only(WORKERS, bound(), stuck(said, "FailedAttachVolume"))
+    assert finding.code == "volume-attach-failed"
+    assert "state attaching" in finding.cause
+
+
+@pytest.mark.parametrize(
+    ("log", "code"),
+    [
+        ("panic: EC2 instance metadata is not available", "instance-metadata-unreachable"),
+        ("panic: x", "container-crashes"),
+    ],
+)
+def test_a_driver_that_cannot_read_instance_metadata(log, code):
+    plugin = with_pods(deployment("ebs-csi-controller", "kube-system"), "a", status=crashing())
+    assert codes_of(node("a"), plugin, logs={plugin[-1]["metadata"]["name"]: log}) == [code]
+
+
+@pytest.mark.parametrize(
+    ("paste", "code"),
+    [
+        (
+            'Error from server (Forbidden): error when creating "pvc.yaml": persistentvolumeclaims "data" is '
+            "forbidden: Internal error occurred: 2 default StorageClasses were found\n",
+            "several-default-storage-classes",
+        ),
+        (
+            "Name:           web-7d9c5b6f4d-x2k9p\nNamespace:      default\nNode:           b/10.0.0.2\n"
+            "Labels:         app=web\nStatus:         Pending\nControlled By:  ReplicaSet/web-7d9c5b6f4d\nEvents:\n"
+            "  Type     Reason              Age  From                     Message\n"
+            "  ----     ------              ---- ----                     -------\n"
+            '  Warning  FailedAttachVolume  20m  attachdetach-controller  Multi-Attach error for volume "pvc-1" '
+            "Volume is already used by pod(s) web-5c8b7d9f6b-q4w7z\n",
+            "rollout-blocked-by-volume",
+        ),
+    ],
+)
+def test_trimmed_pastes(cli, paste, code):
+    assert code in cli("-f", "-", input=paste).stdout

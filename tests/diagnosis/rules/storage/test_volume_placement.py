@@ -82,3 +82,16 @@ def test_read_write_once_pod_held_by_another_workload():
     finding = only(node("a"), bound(modes=["ReadWriteOncePod"]), pod("backup", on="a", volumes=mounting("data")), web())
     assert finding.code == "claim-shared-by-workloads"
     assert "ReadWriteOncePod" in finding.cause
+
+
+def test_a_replica_that_shares_the_claim_is_not_told_to_add_a_node():
+    made = with_pods(deployment("web", replicas=2, cpu="3", volumes=mounting("data")), "a", None)
+    finding = only(node("a", zone="z1"), node("b", zone="z2"), bound(zone="z1"), made)
+    assert finding.code == "claim-shared-by-replicas"
+
+
+def test_a_reported_zone_conflict_says_what_else_refuses_the_pod():
+    made = web()
+    said = "0/3 nodes are available: 1 Insufficient memory, 2 node(s) had volume node affinity conflict."
+    made[-1]["status"] = unschedulable(said)(None)
+    assert "Insufficient memory" in only(made, unread=["Node", "PersistentVolume", "PersistentVolumeClaim"]).cause

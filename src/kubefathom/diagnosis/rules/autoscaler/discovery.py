@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kubefathom.cluster.model import ConfigMap, Node
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.autoscaler.edits import add_flag, rewrite_flag, set_region, tag_group
@@ -19,6 +20,7 @@ from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_node
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import NodeGroup, node_groups
+from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import listed
 
@@ -73,7 +75,7 @@ def _got_no_reason(waiting: Waiting) -> bool:
 
 
 def _from_the_event_alone(waiting: Waiting) -> Cause:
-    tags = discovery_tags(distribution_of(waiting.cluster).cluster_name or "CLUSTER")
+    tags = discovery_tags(distribution_of(waiting.cluster).cluster_name or "CLUSTER_NAME")
     return Cause(
         subject=waiting.subject,
         summary="The autoscaler has found no node groups: it refuses to scale up without naming one. Most often no "
@@ -114,16 +116,18 @@ def _why_none(inquiry: Inquiry, autoscaler: Autoscaler) -> tuple[str, Fix, bool]
         return why, Fix("Put the Auto Scaling group's exact name in --nodes=MIN:MAX:NAME."), False
     name = distribution.cluster_name or _name_in_tags(group)
     if not flags.discovery_tags:
-        flag = f"--{DISCOVERY_FLAG}=asg:tag={','.join(discovery_tags(name or 'CLUSTER'))}"
-        steps = (*add_flag(autoscaler, flag), *tag_group(group, discovery_tags(name or "CLUSTER")))
+        flag = f"--{DISCOVERY_FLAG}=asg:tag={','.join(discovery_tags(name or 'CLUSTER_NAME'))}"
+        steps = (*add_flag(autoscaler, flag), *tag_group(group, discovery_tags(name or "CLUSTER_NAME")))
         return f"it has neither --{DISCOVERY_FLAG} nor --nodes", Fix(f"Add {flag}.", steps), True
     asked = flags.discovered_cluster
     key = next((key for key in flags.discovery_tags if asked and key.endswith(asked)), "")
     is_placeholder = any(mark in asked for mark in "<{$")
     if asked and (is_placeholder or name not in ("", asked)):
-        right = key.removesuffix(asked) + (name or "CLUSTER")
+        right = key.removesuffix(asked) + (name or "CLUSTER_NAME")
         actual = f"the cluster is called {name}" if name else "that placeholder was never filled in"
-        fix = Fix(f"Change the auto-discovery tag to {right}.", rewrite_flag(autoscaler, key, right) if name else ())
+        by_hand = (manual("Put in your cluster's name.", kubectl_on(autoscaler.workload.ref, "edit")),)
+        steps = rewrite_flag(autoscaler, key, right) if name else by_hand
+        fix = Fix(f"Change the auto-discovery tag to {right}.", steps)
         return f"--{DISCOVERY_FLAG} asks for the tag {key}, but {actual}", fix, True
     missing = flags.tags_missing_from(dict(group.tags or {}))
     tags = {key: flags.discovery_tags[key] or _TAG_VALUES.get(key, "owned") for key in missing}

@@ -66,7 +66,7 @@ def raise_maximum(cluster: Cluster, group: NodeGroup, maximum: int) -> tuple[Ste
 
 
 def set_cloud_maximum(cluster: Cluster, group: NodeGroup, maximum: int) -> tuple[Step, ...]:
-    name = distribution_of(cluster).cluster_name or "CLUSTER"
+    name = distribution_of(cluster).cluster_name or "CLUSTER_NAME"
     if group.provider == "kops":
         return through_kops(group, f"Set maxSize to at least {maximum}.", {"maxSize": maximum})
     values = {"cluster": name, "group": group.name, "asg": group.asg_name or "ASG_NAME", "least": group.minimum or 0}

@@ -112,7 +112,7 @@ def _missing_tags(waiting: Waiting, group: NodeGroup, labels: Labels) -> tuple[d
             amount = format_amount(resource, pod_requests(waiting.pod.spec).get(resource, 1))
             return {f"{TEMPLATE_TAG}resources/{resource}": amount}, f"{amount} {resource}"
     if messages.VOLUME_CONFLICT.first(own or refusals) and (zone := _volume_zone(waiting)):
-        fits = group.zones == (zone,) or (not group.zones and group.name.endswith(zone[-2:]))
+        fits = group.zones == (zone,) or (not group.zones and zone[-2:] in _words(group.name))
         return ({f"{TEMPLATE_TAG}label/{EBS_ZONE_LABEL}": zone} if fits else {}), f"its volume's zone {zone}"
     tagged = template_tags(group.tags or {}, "label")
     untagged = {key: value for key, value in labels.items() if key not in tagged}

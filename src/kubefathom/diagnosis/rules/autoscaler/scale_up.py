@@ -24,7 +24,7 @@ from kubefathom.diagnosis.rules.autoscaler.limits import (
     node_group_at_maximum,
 )
 from kubefathom.diagnosis.rules.autoscaler.versions import silent_and_far_behind
-from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_blank
+from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_blank, is_placeholder
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
 from kubefathom.platforms.distribution import distribution_of
@@ -32,7 +32,7 @@ from kubefathom.platforms.fargate import is_fargate_pod
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import node_groups
 from kubefathom.platforms.node_groups.new_nodes import misfit
-from kubefathom.results.findings import Evidence, Fix
+from kubefathom.results.findings import Evidence, Fix, Severity
 from kubefathom.wording import clipped, listed
 
 
@@ -48,7 +48,8 @@ def why_no_node_came(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         cause = _despite_a_suitable_group(waiting)
     else:
         cause = _out_of_order(waiting) if awaits_an_empty_group(waiting) else None
-    return cause or node_template_tags_missing(waiting) or _in_an_unseen_group(waiting)
+    cause = cause or node_template_tags_missing(waiting) or _in_an_unseen_group(waiting)
+    return replace(cause, severity=Severity.INFO) if cause and is_placeholder(waiting.pod) else cause
 
 
 @link(Sign.UNSCHEDULED, order=EARLY)
@@ -167,7 +168,7 @@ def _out_of_order(waiting: Waiting) -> Cause | None:
         cause = fault_while_ready(inquiry, autoscaler, adding_nodes=True)
         if not (cause or waiting.verdicts or waiting.log or is_looping(waiting.cluster)):
             cause = silent_and_far_behind(inquiry, autoscaler)
-    lead = f"{waiting.lead} The autoscaler {'adds none' if is_up else 'is down'}:"
+    lead = f"{waiting.lead} The autoscaler {'adds none' if is_up else 'is down'}."
     return cause and cause.through(*waiting.evidence, lead=lead)
 
 

@@ -111,6 +111,11 @@ class Waiting:
         return [*scheduler_evidence(self.cluster, self.pod), *told]
 
 
+def is_placeholder(pod: Pod) -> bool:
+    """It holds spare capacity for other pods to preempt, so it is meant to be the one that waits."""
+    return (pod.spec.priority or 0) < 0 and all("pause" in container.image for container in pod.spec.containers)
+
+
 def is_blank(group: NodeGroup) -> bool:
     """Only its name and bounds are known."""
     return not (group.nodes or group.labels or group.instance_type)

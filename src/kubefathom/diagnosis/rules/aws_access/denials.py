@@ -33,7 +33,7 @@ def aws_access_denied(caller: Caller) -> Cause | None:
         return None
     principal = principal_of(match.groupdict().get("principal") or caller.identity.role_arn)
     actions = _denied_actions(caller, match)
-    action = listed(actions) or "the actions that it calls"
+    action = listed(actions) or "an action that it calls"
     who = _described(caller, principal)
     evidence = [
         caller.quote(match),
@@ -57,9 +57,16 @@ def aws_access_denied(caller: Caller) -> Cause | None:
         summary=f"{caller.workload.ref} calls AWS as {who}, which has no IAM permission for {action}{tags}."
         + _why_borrowed(caller, principal),
         evidence=evidence,
-        fixes=_fixes(caller, principal, statements, action),
+        fixes=[*_fixes(caller, principal, statements, action), *_managed_policy(caller)],
         ruled_out=["Kubernetes RBAC: the refusal comes from AWS."],
     )
+
+
+def _managed_policy(caller: Caller) -> list[Fix]:
+    """The next call would be refused too, so one action is not enough."""
+    if caller.workload.name != "aws-node":
+        return []
+    return [Fix("Attach the AWS managed policy AmazonEKS_CNI_Policy to that role: it has all that the VPC CNI needs.")]
 
 
 def _denied_actions(caller: Caller, latest: re.Match[str]) -> list[str]:

@@ -48,7 +48,7 @@ def own_role(caller: Caller, statements: Statements, present: Principal | None =
     account = ServiceAccount.ref_to(caller.pod.namespace, caller.account)
     associate = shell(
         *("aws", "eks", "create-pod-identity-association"),
-        *("--cluster-name", distribution_of(caller.cluster).cluster_name or "CLUSTER"),
+        *("--cluster-name", distribution_of(caller.cluster).cluster_name or "CLUSTER_NAME"),
         *("--namespace", caller.pod.namespace, "--service-account", caller.account, "--role-arn", "ROLE_ARN"),
     )
     rights = (

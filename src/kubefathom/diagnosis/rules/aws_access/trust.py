@@ -86,7 +86,7 @@ def aws_role_trust_mismatch(caller: Caller) -> Cause | None:
 def _corrected_trust(caller: Caller, role: iam.Principal | None, issuer: str) -> Fix:
     name = role.name if role else "ROLE"
     account = (role.account, role.partition) if role else ()
-    cluster_name = distribution_of(caller.cluster).cluster_name or "CLUSTER"
+    cluster_name = distribution_of(caller.cluster).cluster_name or "CLUSTER_NAME"
     ask = shell("aws", "eks", "describe-cluster", "--name", cluster_name, "--query", "cluster.identity.oidc.issuer")
     return Fix(
         f"Let the role's trust policy admit {caller.subject_claim}.",
@@ -155,7 +155,7 @@ def aws_token_exchange_unreachable(caller: Caller) -> Cause | None:
         if agent and agent is not caller.workload and (cause := caller.inquiry.cause_of(agent)):
             return cause.through(caller.quote(match), lead=f"{caller.workload.ref} gets no AWS credentials.")
         absent = caller.cluster.lacks(DaemonSet, "kube-system", "eks-pod-identity-agent")
-        name = distribution_of(caller.cluster).cluster_name or "CLUSTER"
+        name = distribution_of(caller.cluster).cluster_name or "CLUSTER_NAME"
         install = shell("aws", "eks", "create-addon", "--cluster-name", name, "--addon-name", "eks-pod-identity-agent")
         return Cause(
             subject=caller.workload.ref,

@@ -264,7 +264,7 @@ def _add_labels(symptom: PodSymptom, labels: dict[str, str]) -> Fix:
 def _create_profile(symptom: PodSymptom) -> Fix:
     namespace = symptom.pod.namespace
     command = shell(
-        "eksctl", "create", "fargateprofile", "--cluster", "CLUSTER", "--name", namespace, "--namespace", namespace
+        "eksctl", "create", "fargateprofile", "--cluster", "CLUSTER_NAME", "--name", namespace, "--namespace", namespace
     )
     create = manual(
         "Put in your cluster's name, and wait until the profile is ACTIVE. Skip this if it exists.", command
@@ -281,7 +281,7 @@ def _compare_with_profiles(profile: str) -> Fix:
         "eks",
         "describe-fargate-profile",
         "--cluster-name",
-        "CLUSTER",
+        "CLUSTER_NAME",
         "--fargate-profile-name",
         profile or "NAME",
     )

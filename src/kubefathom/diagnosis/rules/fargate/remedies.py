@@ -12,7 +12,7 @@ TOLERATION_IS_USELESS = "A toleration for the Fargate taint: each Fargate node i
 
 
 def add_node_group(purpose: str) -> Fix:
-    command = shell("eksctl", "create", "nodegroup", "--cluster", "CLUSTER", "--name", "workers")
+    command = shell("eksctl", "create", "nodegroup", "--cluster", "CLUSTER_NAME", "--name", "workers")
     return Fix(f"Add an EC2 node group {purpose}.", (manual("Put in your cluster's name.", command),))
 
 

@@ -177,8 +177,10 @@ def misdirected(inquiry: Inquiry) -> Iterator[Cause]:
 def at_maximum(inquiry: Inquiry) -> Iterator[Cause]:
     """A HorizontalPodAutoscaler wants more replicas than maxReplicas allows.
 
-    That is the cap at work, so it is only a warning, and only once utilization has stayed above the target for 15
-    minutes. Raise `maxReplicas`, or find out why each pod works so hard: a request set too low looks the same.
+    That is the cap at work. It is a warning only after 15 minutes, and only if you ask about that workload or its load
+    is at least twice the target.
+
+    Raise `maxReplicas`, or find out why each pod works so hard: a request set too low looks the same.
     """
     cluster = inquiry.cluster
     for hpa in cluster.all(HorizontalPodAutoscaler, inquiry.focus.namespace):
@@ -191,12 +193,13 @@ def at_maximum(inquiry: Inquiry) -> Iterator[Cause]:
         resource, actual, wanted = overload
         needed = -(-most * actual // wanted)
         lasting = older_than(cluster, limited.last_transition_time, CAPPED_GRACE) and most > hpa.spec.min_replicas
+        matters = inquiry.focus.is_narrow or actual >= 2 * wanted
         yield Cause(
             subject=hpa.ref,
             symptom=f"held at {most} replicas",
             summary=f"HPA {hpa.name} holds {target} at its maxReplicas of {most}, though {resource} is at {actual}% "
             f"against a target of {wanted}%, which calls for {needed} replicas.",
-            severity=Severity.WARNING if lasting else Severity.INFO,
+            severity=Severity.WARNING if lasting and matters else Severity.INFO,
             evidence=[Evidence(hpa.ref, f"ScalingLimited: {quoted(limited.message)}")],
             affected=[target],
             fixes=[_raised(hpa, needed)],

@@ -111,6 +111,7 @@ def _none_installed(inquiry: Inquiry, node: Node, opening: str, evidence: Eviden
         why = "no network agent has written its configuration to /etc/cni/net.d there."
         look = kubectl(None, "get", "pods", "-A", "-o", "wide", f"--field-selector=spec.nodeName={node.name}")
         fixes = [Fix("Get the CNI plugin's pod running on the node.", (manual("Look for it.", look),))]
+        fixes += [Fix("If the cluster has none, install a CNI network plugin.", (step,))] if seen else []
     others = [other.name for other in suffering[:5] if other is not node] if everywhere else []
     return Cause(
         subject=(suffering[0] if everywhere else node).ref,

@@ -8,15 +8,17 @@ from kubefathom.cluster.model import DaemonSet, Document, Node
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import Edit, container_in, manual, nested
-from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import EARLY, rule
 from kubefathom.diagnosis.rules.daemonsets import daemon_missing_from, pods_on
-from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Distance, Obstacle, agreeing
+from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Distance, Obstacle, agreeing, named
 from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms.accelerators import advertises, has_accelerator, is_accelerator
+from kubefathom.platforms.accelerators import advertises, has_accelerator, is_accelerator, is_device_plugin
 from kubefathom.platforms.messages.device_plugins import NO_DEVICES
 from kubefathom.results.commands import kubectl_on
-from kubefathom.results.findings import Confidence, Evidence
+from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import near_miss
 
 
@@ -132,6 +134,38 @@ def resource_not_offered(case: Case, missing: NotOffered, nodes: Sequence[Node])
         ),
         confidence=confidence,
         evidence=evidence,
+    )
+
+
+@rule("device-plugin-lacks-driver", Sign.CRASHING, order=EARLY)
+def device_plugin_lacks_driver(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A device plugin exits because it cannot load the GPU's driver library.
+
+    The node's image lacks the NVIDIA driver, or its container runtime does not hand the driver to containers. On a
+    node without a GPU the plugin fails in the same way, and only needs keeping off it.
+    """
+    plugin, cluster = symptom.subject, inquiry.cluster
+    if not isinstance(plugin, DaemonSet) or not is_device_plugin(plugin):
+        return None
+    if (said := NO_DEVICES.last_in(inquiry.logs(symptom))) is None:
+        return None
+    nodes = list(filter(None, (cluster.node(pod.spec.node_name) for pod in symptom.pods)))
+    equipped = list(filter(has_accelerator, nodes))
+    if nodes and not equipped:
+        summary = f"The device plugin {plugin.ref} crashes on {named(nodes)}, where there is no GPU and so no driver."
+        fixes = [Fix("Keep the DaemonSet on the GPU nodes with a nodeSelector.")]
+    else:
+        summary = (
+            f"The device plugin {plugin.ref} crashes on {named(equipped) if equipped else 'its node'} because it "
+            "cannot load the NVIDIA driver (NVML): the node's image lacks it, or the container runtime does not use "
+            "the NVIDIA Container Toolkit."
+        )
+        fixes = [
+            Fix("Use a node image with the driver and the toolkit, such as an EKS accelerated AMI."),
+            Fix("Or install both on the node, and make nvidia the container runtime's default."),
+        ]
+    return Cause(
+        subject=plugin.ref, summary=summary, evidence=[Evidence(symptom.pod.ref, quoted(said.string, 300))], fixes=fixes
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.model import Node
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.scheduling.companions import NoCompanion
 from kubefathom.diagnosis.rules.scheduling.devices import not_offered
+from kubefathom.diagnosis.rules.scheduling.hearsay import UNSCHEDULABLE
 from kubefathom.diagnosis.rules.scheduling.labels import unmet_labels
 from kubefathom.diagnosis.rules.scheduling.neighbours import PortTaken, Repelled
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, Obstacle
@@ -42,21 +42,13 @@ class Fixed(Obstacle):
         return self.gist
 
     def explain(self, case: Case, nodes: Sequence[Node]) -> Cause | None:
-        return pod_fits_no_node(case, self, nodes)
-
-
-@rule("pod-fits-no-node")
-def pod_fits_no_node(case: Case, fixed: Fixed, nodes: Sequence[Node]) -> Cause | None:
-    """Every node refuses a pod, for a reason that no more specific finding covers.
-
-    The finding gives the reason on the nodes that come closest. `kubefathom fit` lists every blocker of every node.
-    """
-    details = [(node, each) for node in nodes[:3] for each in case.blockers[node.name] if each.gist == fixed.gist]
-    return Cause(
-        subject=case.subject.ref,
-        summary=f"No pod of {case.subject.ref} fits {case.these(nodes).rstrip(',')}: {details[0][1].detail}.",
-        evidence=[Evidence(node.ref, blocker.detail) for node, blocker in details],
-    )
+        found = [(node, each) for node in nodes[:3] for each in case.blockers[node.name] if each.gist == self.gist]
+        return Cause(
+            code=UNSCHEDULABLE,
+            subject=case.subject.ref,
+            summary=f"No pod of {case.subject.ref} fits {case.these(nodes).rstrip(',')}: {found[0][1].detail}.",
+            evidence=[Evidence(node.ref, blocker.detail) for node, blocker in found],
+        )
 
 
 def groups_of(case: Case) -> list[Group]:

@@ -3,19 +3,27 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from kubefathom.cluster.model import CONTROL_PLANE_KEYS, Pod, Taint
+from kubefathom.cluster.model import CONTROL_PLANE_KEYS, Pod, Taint, Workload
 from kubefathom.cluster.quantity import format_amount
+from kubefathom.cluster.requests import pod_requests
 from kubefathom.cluster.selectors import format_selector
+from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Distance
 from kubefathom.diagnosis.rules.scheduling.requests import dominant_init_container, origin_of_request
 from kubefathom.diagnosis.rules.scheduling.taints import Untolerated, attempt_at, is_transient, meaning_of, missed_by
+from kubefathom.diagnosis.scheduler_reports import latest_refusals
+from kubefathom.diagnosis.simulation import old_pods
 from kubefathom.placement.blockers import Plugin
 from kubefathom.platforms.accelerators import is_accelerator
 from kubefathom.platforms.fargate import COMPUTE_TYPE
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages import scheduler as says
 from kubefathom.platforms.messages.scheduler import Refusal
-from kubefathom.wording import counted
+from kubefathom.results.commands import kubectl
+from kubefathom.wording import counted, listed
+
+UNSCHEDULABLE = "pod-unschedulable"
+_TRIED_FIRST = {Plugin.NODE_UNSCHEDULABLE, Plugin.TAINT_TOLERATION, Plugin.NODE_AFFINITY}
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,9 @@ class Hearsay:
     an_old_pod_may_be_why: bool = False
     plugin: Plugin = Plugin.OTHER_SCHEDULER
     nodes: int = 0
+    code: str = UNSCHEDULABLE
+    """The code that the objects would give, where the message leaves no doubt of it."""
+    code_in_rollout: str = ""
 
 
 def read(case: Case, refusals: Sequence[Refusal]) -> list[Hearsay]:
@@ -40,6 +51,13 @@ def read(case: Case, refusals: Sequence[Refusal]) -> list[Hearsay]:
                 nodes = counted(refusal.nodes, "node") if refusal.nodes else "the nodes"
                 heard.append(replace(reader(case, refusal, nodes), plugin=plugin, nodes=refusal.nodes))
                 break
+    plugins = {each.plugin for each in heard}
+    if Plugin.NODE_AFFINITY in plugins and not plugins <= _TRIED_FIRST:
+        # Some nodes passed its selector, and nothing says that the closed ones would.
+        closed = [each for each in heard if each.plugin in _TRIED_FIRST and each.distance > Distance.SLIP]
+        heard = [
+            replace(each, distance=max(each.distance, Distance.ELSEWHERE)) if each in closed else each for each in heard
+        ]
     return sorted(heard, key=lambda each: each.distance)
 
 
@@ -62,9 +80,18 @@ def _insufficient(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
         return Hearsay(Distance.FULL, text, _advice(look, "add a GPU node"), wants_capacity=True)
     init = dominant_init_container(case.pod.spec, resource)
     origin = f"Init container {init.name} sets that request." if init else origin_of_request(case, resource)
-    text = f"on {nodes}, allocatable {resource} less other pods' requests is below the {wanted}{resource} it requests."
-    changes = _advice(f"lower its {resource} request", f"add a node, or a larger one, with {wanted}{resource} free")
-    return Hearsay(Distance.FULL, f"{text} {origin}".strip(), changes, True, True)
+    asked = f" for the {wanted}{resource} that it requests" if wanted else " for it"
+    text = f"on {nodes}, other pods' requests leave too little {resource} free{asked}."
+    room = f" with {wanted}{resource} free" if wanted else ""
+    changes = _advice(f"lower its {resource} request", f"add a node{room}, or use larger ones")
+    return Hearsay(Distance.FULL, f"{text} {origin}".strip(), changes, True, _an_old_pod_frees_enough(case, resource))
+
+
+def _an_old_pod_frees_enough(case: Case, resource: str) -> bool:
+    """It may, unless the new revision asks for far more."""
+    old = old_pods(case.cluster, case.subject, case.pod) if isinstance(case.subject, Workload) else []
+    wanted = case.requests.get(resource, 0)
+    return any(not pod.knows("spec.containers") or 2 * pod_requests(pod.spec).get(resource, 0) >= wanted for pod in old)
 
 
 def _too_many_pods(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
@@ -73,7 +100,7 @@ def _too_many_pods(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
         "and IP address limits set it."
     )
     changes = _advice("add a node, or use a larger instance type", "raise max-pods, on EKS with prefix delegation")
-    return Hearsay(Distance.FULL, text, changes, True, True)
+    return Hearsay(Distance.FULL, text, changes, True, True, code="node-pod-limit-reached")
 
 
 def _taint(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
@@ -86,42 +113,72 @@ def _taint(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
     taint = Taint(match["key"], match["value"], "NoSchedule")
     if is_transient(taint):
         meaning, advice_text = meaning_of(taint)
-        return Hearsay(
-            Distance.OUT_OF_SERVICE, f"the taint {taint.key} is on {nodes}: {meaning}.", _advice(advice_text)
-        )
+        look = manual("See the nodes' conditions.", kubectl(None, "describe", "nodes"))
+        repair = Change(advice_text, Cost.CAPACITY, steps=(look,), is_advice=True)
+        text = f"the taint {taint.key} is on {nodes}: {meaning}."
+        return Hearsay(Distance.OUT_OF_SERVICE, text, [repair], code="node-taint-not-lifted")
     attempt = attempt_at(case, taint, [taint])
     decoy = taint.key in (*CONTROL_PLANE_KEYS, COMPUTE_TYPE)
     distance = Distance.SLIP if attempt else Distance.ELSEWHERE + 1 if decoy else Distance.RESERVED
     text = f"the taint {taint.key}={taint.value}".rstrip("=") + f" is on {nodes}, and "
     text += f"its toleration {missed_by(attempt, taint)}." if attempt else "it has no toleration for that."
     changes = list(Untolerated(distance, taint, attempt).changes(case, []))
-    return Hearsay(distance, text, changes)
+    return Hearsay(distance, text, changes, code="taint-not-tolerated")
 
 
 def _selector(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
     selector = case.pod.spec.node_selector
     wish = f"nodeSelector {format_selector(selector)}" if selector else "required node affinity"
-    advice = _advice(f"compare its {wish} with kubectl get nodes --show-labels, and correct it or label a node")
-    return Hearsay(Distance.ELSEWHERE, f"its {wish} does not match the labels of {nodes}.", advice, wants_capacity=True)
+    look = manual("See what the nodes have.", kubectl(None, "get", "nodes", "--show-labels"))
+    advice = Change(f"correct its {wish}, or give a node that label", Cost.CAPACITY, steps=(look,), is_advice=True)
+    text = f"its {wish} does not match the labels of {nodes}."
+    return Hearsay(Distance.ELSEWHERE, text, [advice], wants_capacity=True, code="node-selector-unmet")
 
 
-def _plain(distance: int, text: str, *advice: str, self_made: bool = False) -> Callable[[Case, Refusal, str], Hearsay]:
-    return lambda _case, _refusal, nodes: Hearsay(distance, text.format(nodes), _advice(*advice), False, self_made)
+def _cordoned(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
+    step = manual("kubectl get nodes shows it as SchedulingDisabled.", kubectl(None, "uncordon", "NODE"))
+    advice = Change("uncordon a node once no maintenance is under way", Cost.TUNING, steps=(step,), is_advice=True)
+    text = f"a cordon (SchedulingDisabled) closes {nodes}."
+    return Hearsay(Distance.OUT_OF_SERVICE, text, [advice], code="node-cordoned")
+
+
+def _pod_affinity(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
+    advice = _advice("correct the term's labelSelector or namespaces, or make the pod affinity preferred")
+    text = f"its required pod affinity finds no matching pod near {nodes}."
+    return Hearsay(Distance.UNMET_WISH, text, advice, code="pod-affinity-unmet")
+
+
+def _anti_affinity(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
+    return Hearsay(
+        Distance.OWN_RULE,
+        f"required pod anti-affinity bars it from {nodes}, where a conflicting pod already runs.",
+        _advice("make the anti-affinity preferred instead of required", "add a node, or run fewer replicas"),
+        an_old_pod_may_be_why=True,
+        code="anti-affinity-unmet",
+        code_in_rollout="rollout-blocked-by-anti-affinity",
+    )
 
 
 def _spread(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
     match = says.SPREAD.search(refusal.reason)
+    hard = [each for each in case.pod.spec.topology_spread_constraints if each.when_unsatisfiable == "DoNotSchedule"]
+    keys = listed((each.topology_key for each in hard), last="or")
     if match and match["unlabelled"]:
-        text = f"the topologyKey of its topology spread constraint is a label that is missing from {nodes}."
-        return Hearsay(Distance.UNMET_WISH, text, _advice("correct the topologyKey, or label the nodes"))
-    text = (
-        f"on {nodes} another pod would exceed the maxSkew of its topology spread constraint, which also counts "
-        "tainted and full nodes as empty domains."
-    )
-    advice = _advice(
-        "set nodeTaintsPolicy: Honor or whenUnsatisfiable: ScheduleAnyway", "make room in the emptiest zone"
-    )
-    return Hearsay(Distance.OWN_RULE, text, advice)
+        text = f"the topologyKey of its topology spread constraint, {keys or 'a node label'}, is missing from {nodes}."
+        advice = _advice("correct the topologyKey, or label the nodes")
+        return Hearsay(Distance.UNMET_WISH, text, advice, code="spread-key-missing")
+    terms = f" ({hard[0].max_skew} over {keys})" if len(hard) == 1 else ""
+    text = f"on {nodes} another pod would exceed the maxSkew of its topology spread constraint{terms}. "
+    others = [each.reason for each in latest_refusals(case.cluster, *case.stuck) if each != refusal]
+    soften = "set whenUnsatisfiable: ScheduleAnyway on the spread constraint"
+    if (tainted := says.TAINT.first(others)) and not says.INSUFFICIENT.first(others):
+        which = f" ({tainted['key']})" if tainted["key"] else ""
+        text += f"By default it counts tainted nodes{which} too, so the minimum stays at 0 pods."
+        advice = _advice("set nodeTaintsPolicy: Honor on the spread constraint", soften)
+    else:
+        text += "It counts full and cordoned nodes too, so the next pod must go where none can."
+        advice = _advice("make room in the zone, or on the node, that has fewest of its pods", soften)
+    return Hearsay(Distance.OWN_RULE, text, advice, code="spread-constraint-blocks")
 
 
 def _host_ports(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
@@ -129,7 +186,8 @@ def _host_ports(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
     advice = _advice(
         "remove the hostPort or hostNetwork and use a Service", "run no more replicas than there are nodes"
     )
-    return Hearsay(Distance.OWN_RULE, text, advice, True, True)
+    in_rollout = "rollout-blocked-by-host-port"
+    return Hearsay(Distance.OWN_RULE, text, advice, True, True, code="host-port-taken", code_in_rollout=in_rollout)
 
 
 def _ports_of(pod: Pod) -> str:
@@ -143,29 +201,7 @@ _READERS: tuple[tuple[Message, Plugin, Callable[[Case, Refusal, str], Hearsay]],
     (says.NODE_SELECTOR, Plugin.NODE_AFFINITY, _selector),
     (says.HOST_PORTS, Plugin.NODE_PORTS, _host_ports),
     (says.SPREAD, Plugin.POD_TOPOLOGY_SPREAD, _spread),
-    (
-        says.CORDONED,
-        Plugin.NODE_UNSCHEDULABLE,
-        _plain(Distance.OUT_OF_SERVICE, "a cordon (SchedulingDisabled) closes {}.", "uncordon a node"),
-    ),
-    (
-        says.POD_AFFINITY,
-        Plugin.INTER_POD_AFFINITY,
-        _plain(
-            Distance.UNMET_WISH,
-            "its required pod affinity finds no matching pod near {}.",
-            "correct the term's labelSelector or namespaces, or make the pod affinity preferred",
-        ),
-    ),
-    (
-        says.ANTI_AFFINITY,
-        Plugin.INTER_POD_AFFINITY,
-        _plain(
-            Distance.OWN_RULE,
-            "required pod anti-affinity bars it from {}, where a conflicting pod already runs.",
-            "make the anti-affinity preferred instead of required",
-            "add a node, or run fewer replicas",
-            self_made=True,
-        ),
-    ),
+    (says.CORDONED, Plugin.NODE_UNSCHEDULABLE, _cordoned),
+    (says.POD_AFFINITY, Plugin.INTER_POD_AFFINITY, _pod_affinity),
+    (says.ANTI_AFFINITY, Plugin.INTER_POD_AFFINITY, _anti_affinity),
 )

@@ -1,5 +1,6 @@
 """A nodeSelector or required node affinity that a node does not meet."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -32,6 +33,7 @@ from kubefathom.diagnosis.rules.scheduling.obstacles import (
     named,
 )
 from kubefathom.diagnosis.sentences import fitted
+from kubefathom.platforms.accelerators import mentions_accelerator
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Evidence
 from kubefathom.wording import listed, near_miss
@@ -44,6 +46,8 @@ _SYNONYMS = (
     {"agentpool", "kubernetes.azure.com/agentpool"},
 )
 _OTHER_SPELLINGS = {"x86_64": "amd64", "x86-64": "amd64", "x64": "amd64", "aarch64": "arm64"}
+_GROUP_KEYS = ("nodegroup", "nodegroup-name", "nodepool", "instancegroup", "agentpool")
+_GENERATIONS = ("old", "new", "blue", "green")
 _NAMESPACE_SELECTOR = "scheduler.alpha.kubernetes.io/node-selector"
 _UNTELLING_VALUES = ("", "true", "false", "yes", "no", "enabled", "default", "linux")
 _PLATFORM_KEYS = (ARCH_LABEL, OS_LABEL, FORMER_LABELS[ARCH_LABEL], FORMER_LABELS[OS_LABEL])
@@ -74,7 +78,7 @@ class LabelUnmet(Obstacle):
             summary = f"change the {self.written} to {format_requirements([meant])}"
             yield Change(summary, Cost.CORRECTION, lambda template: self._rewrite(template, meant))
         deliberate = self.distance >= Distance.ELSEWHERE or self.wanted.key in _PLATFORM_KEYS
-        cost = Cost.TRESPASS if deliberate else Cost.CONCESSION
+        cost = Cost.TRESPASS if deliberate or mentions_accelerator(wish) else Cost.CONCESSION
         yield Change(f"remove the {self.written}", cost, lambda template: self._rewrite(template, None))
         if meant or (self.distance >= Distance.ELSEWHERE and not case.pod.is_daemon):
             return
@@ -154,13 +158,13 @@ def node_selector_unmet(case: Case, unmet: LabelUnmet, nodes: Sequence[Node]) ->
     elif holders := [node for node in case.cluster.all(Node) if satisfies(wanted, node.labels)]:
         rest = listed(format_requirements([other.wanted]) for other in unmet_labels(case, holders[0]))
         summary = (
-            f"{asks} is met only by {named(holders)}, where its {rest} is not. "
+            f"{asks} is met only by {named(holders)}, and its {rest} does not hold there. "
             "All conditions must hold on one node, and no node meets them together."
         )
     elif values:
         summary = f"{asks} matches no node: the nodes have {wanted.key}={listed(values, 4, 'or')}."
     else:
-        summary = f"{asks} matches no node: none of them has a label {wanted.key}."
+        summary = f"{asks} matches no node: none has a label {wanted.key}."
     evidence = [Evidence(case.subject.ref, f"has {unmet.written}")]
     shown = meant.key if meant else wanted.key
     evidence += [
@@ -192,8 +196,9 @@ def _judged(case: Case, wanted: Requirement, term: int | None, node: Node) -> La
         return LabelUnmet(Distance.SLIP, wanted, term, meant)
     if case.corrections[wanted]:
         return LabelUnmet(Distance.ELSEWHERE, wanted, term)
-    # Of two wishes that no node meets together, the one that any node could meet is the lesser.
-    return LabelUnmet(Distance.UNMET_WISH + (wanted.key in _PLATFORM_KEYS), wanted, term)
+    # Of two wishes that no node meets together, the architecture is the last to give up and the zone the first.
+    weight = (wanted.key in _PLATFORM_KEYS) - (wanted.key == ZONE_LABEL)
+    return LabelUnmet(Distance.UNMET_WISH + weight, wanted, term)
 
 
 def corrections(cluster: Cluster, wanted: Requirement) -> Iterator[Requirement]:
@@ -229,10 +234,20 @@ def _respelled(wanted: Requirement, key: str, offered: set[str]) -> Iterator[Req
         # One wrong letter weighs much in a short word.
         alike = {each for each in offered if each[:1] == value[:1] and len(each) == len(value) and each.isalpha()}
         close = near_miss(value, offered, 1) if exact else near_miss(value, offered) or near_miss(value, alike, 0.65)
-        if meant := synonym if synonym in offered else close:
+        if meant := synonym if synonym in offered else close or _successor(key, value, offered):
             yield Requirement(key, "In", tuple(meant if each == value else each for each in wanted.values))
     if key.startswith("node-role.kubernetes.io/") and len(offered) == 1 and wanted.values:
         yield Requirement(key, "In", tuple(offered))
+
+
+def _successor(key: str, group: str, offered: set[str]) -> str | None:
+    """A node group is replaced by one of the same name but for a version, a date or a colour."""
+
+    def stem(name: str) -> list[str]:
+        return [word for word in re.split(r"[-_.]", name) if word.isalpha() and word not in _GENERATIONS]
+
+    alike = [each for each in offered if stem(each) == stem(group)] if key.endswith(_GROUP_KEYS) else []
+    return alike[0] if len(alike) == 1 and stem(group) else None
 
 
 def _label_values(cluster: Cluster) -> dict[str, set[str]]:

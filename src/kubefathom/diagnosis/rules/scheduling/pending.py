@@ -6,14 +6,16 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Deployment, Node, Pod
 from kubefathom.cluster.owners import children_of, is_controlled_by
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.fixes import delete, manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, link, rule
 from kubefathom.diagnosis.revisions import regression_of
 from kubefathom.diagnosis.rules.autoscaler import scale_up_note, why_no_node_came
+from kubefathom.diagnosis.rules.autoscaler.waiting import is_placeholder
 from kubefathom.diagnosis.rules.scheduling import hearsay, rollouts
 from kubefathom.diagnosis.rules.scheduling.accounts import account_of, briefly, the_others
 from kubefathom.diagnosis.rules.scheduling.companions import NoCompanion
@@ -21,6 +23,7 @@ from kubefathom.diagnosis.rules.scheduling.gathering import Fixed, groups_of
 from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet
 from kubefathom.diagnosis.rules.scheduling.neighbours import PortTaken, Repelled
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, named
+from kubefathom.diagnosis.rules.scheduling.room import Short
 from kubefathom.diagnosis.rules.scheduling.search import Group, Search
 from kubefathom.diagnosis.rules.scheduling.skew import Skewed
 from kubefathom.diagnosis.rules.scheduling.taints import Cordoned
@@ -31,10 +34,12 @@ from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms.fargate import is_fargate_node, would_run_on_fargate
 from kubefathom.platforms.messages.scheduler import NO_NODES
 from kubefathom.results.commands import kubectl, shell
-from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step
 from kubefathom.wording import capitalised, counted
 
 _NODE_ARRIVAL = timedelta(minutes=10)
+_SLOW_STOP = timedelta(minutes=1)
+_MOST_STOPPING = 200
 _MOST_DECOYS = 3
 _PLACING_FIELDS = (" request ", " limit ", "nodeSelector", "hostNetwork")
 
@@ -64,7 +69,7 @@ def pod_has_no_node(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     decoys = [] if isinstance(nearest.obstacles[0], Skewed) else [group for group in groups[1:] if group not in told]
     cause = replace(
         cause,
-        summary=fitted(cause.summary, the_others(told)),
+        summary=fitted(cause.summary, the_others(told), _no_larger_node(case, nearest)),
         evidence=[*cause.evidence, *_search_notes(search, symptom)],
         ruled_out=[
             *cause.ruled_out,
@@ -101,12 +106,12 @@ def no_nodes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     )
 
 
-@rule("pod-unschedulable", Sign.UNSCHEDULED, order=LATE)
+@rule(hearsay.UNSCHEDULABLE, Sign.UNSCHEDULED, order=LATE)
 def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
-    """The scheduler refuses a pod for a reason that the input cannot confirm.
+    """The scheduler refuses a pod, for a reason that no more specific finding covers or that the input cannot confirm.
 
-    The finding reads the scheduler's message together with the pod's spec. The message gives only the first reason
-    for each node, so more may lie behind it.
+    The finding gives the reason on the nodes that come closest, or reads the scheduler's message together with the
+    pod's spec. The message gives only the first reason for each node: `kubefathom fit` lists them all.
 
     For an exact cause and a simulated fix, run against the cluster, or pass
     `kubectl get nodes,pods,deployments,statefulsets -A -o yaml`. `kubectl describe` does not show affinity.
@@ -119,9 +124,9 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         return _every_worker_cordoned(case, symptom)
     if heard[0].wants_capacity and (root := why_no_node_came(inquiry, symptom)):
         return root
-    told = [
-        each for each in heard[1:] if each.distance <= Distance.ELSEWHERE and heard[0].distance >= Distance.RESERVED
-    ]
+    # Of a taint and a selector, the message cannot tell which nodes were meant.
+    in_doubt = heard[0].distance >= Distance.RESERVED
+    told = [each for each in heard[1:] if each.distance <= (Distance.ELSEWHERE if in_doubt else Distance.FULL)]
     standoff = rollouts.standoff_of(case) if heard[0].an_old_pod_may_be_why else None
     search = Search(case, lambda _: None)
     if standoff and (change := rollouts.one_more_may_stop(case)):
@@ -129,6 +134,7 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     for change in (change for each in (heard[0], *told) for change in each.changes):
         search.offer([change])
     cause = Cause(
+        code=hearsay.UNSCHEDULABLE if told and in_doubt else (standoff and heard[0].code_in_rollout) or heard[0].code,
         subject=symptom.subject.ref,
         summary=fitted(
             f"No node takes {symptom.subject.ref}: {heard[0].text}",
@@ -137,6 +143,11 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         ),
         confidence=Confidence.LIKELY,
         fixes=search.fixes,
+        ruled_out=[
+            f"{capitalised(each.text)} Such nodes are not meant for it."
+            for each in heard[1:]
+            if each.distance > Distance.ELSEWHERE
+        ],
     )
     inquiry.sees(Node)
     return _in_context(inquiry, symptom, cause)
@@ -217,6 +228,12 @@ def _is_part_of_the_story(nearest: Group, other: Group) -> bool:
     )
 
 
+def _no_larger_node(case: Case, nearest: Group) -> str:
+    too_small = any(isinstance(obstacle, Short) and obstacle.too_small for obstacle in nearest.obstacles)
+    refused = too_small and case.inquiry.recent_events(case.pod, "NotTriggerScaleUp")
+    return "The autoscaler adds none, since a new node like these would not fit it either." if refused else ""
+
+
 def _as_decoy(group: Group) -> str:
     return f"{capitalised(named(group.nodes))} ({briefly(group)}): not where the pod is meant to run."
 
@@ -243,21 +260,29 @@ def _in_context(inquiry: Inquiry, symptom: PodSymptom, cause: Cause) -> Cause:
     cause = replace(cause, evidence=[*cause.evidence, *filter(None, notes), *scheduler_evidence(cluster, pod)])
     if regression and regression.rollback and any(word in " ".join(regression.changes) for word in _PLACING_FIELDS):
         cause = replace(cause, fixes=[*cause.fixes, regression.rollback])
-    if excuse := _why_waiting_is_normal(inquiry, pod):
+    if excuse := _why_waiting_is_normal(inquiry, symptom):
         watch = manual("Watch it.", kubectl(pod.namespace, "get", pod.ref, "--watch"))
         wait = Fix("Nothing, unless it lasts.", (watch,))
         return replace(cause, severity=Severity.INFO, symptom=f"{symptom.text}, {excuse}", fixes=[wait, *cause.fixes])
     return cause
 
 
-def _why_waiting_is_normal(inquiry: Inquiry, pod: Pod) -> str:
-    cluster = inquiry.cluster
-    if (pod.spec.priority or 0) < 0 and all("pause" in container.image for container in pod.spec.containers):
+def _why_waiting_is_normal(inquiry: Inquiry, symptom: PodSymptom) -> str:
+    cluster, pod = inquiry.cluster, symptom.pod
+    if is_placeholder(pod):
         return "as placeholders for spare capacity may be"
     age = cluster.age(pod.metadata.creation_timestamp)
     if age is None or age > _NODE_ARRIVAL:
         return ""
     if pod.status.nominated_node_name:
         return "while preemption makes room"
+    if (leaving := cluster.derived(_stopping_pods)) and fits_after(cluster, symptom, leaving):
+        return "while a terminating pod makes room"
     verdicts = cluster.events(pod, "TriggeredScaleUp", "Nominated", "NotTriggerScaleUp", "FailedScaleUp")
     return "while a node is on its way" if verdicts and verdicts[0].reason in ("TriggeredScaleUp", "Nominated") else ""
+
+
+def _stopping_pods(cluster: Cluster) -> list[Step]:
+    """The deletions under way. A deletionTimestamp lies ahead until the grace period is over."""
+    ages = ((pod, cluster.age(pod.metadata.deletion_timestamp)) for pod in cluster.all(Pod) if pod.terminating)
+    return [delete(pod.ref) for pod, age in ages if age is not None and age < _SLOW_STOP][:_MOST_STOPPING]

@@ -66,7 +66,8 @@ def one_more_may_stop(case: Case) -> Change | None:
     def edit(document: Document) -> None:
         nested(document, "spec", "strategy", "rollingUpdate")["maxUnavailable"] = wanted
 
-    left = f"{serving - 1} of {deployment.desired} replicas serve meanwhile" if serving > 1 else "a short outage"
+    outage = "a short outage, as with the Recreate strategy"
+    left = f"{serving - 1} of {deployment.desired} replicas serve meanwhile" if serving > 1 else outage
     return Change(
         f"let one old pod stop first with maxUnavailable: {wanted} ({left})",
         Cost.CORRECTION + 1 if serving > 1 else Cost.CAPACITY + 2,

@@ -9,7 +9,7 @@ from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.cluster.requests import pod_requests
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.fixes import manual, nested
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Obstacle, agreeing
 from kubefathom.diagnosis.rules.scheduling.requests import (
@@ -102,7 +102,7 @@ class Short(Obstacle):
         }
 
     def free(self, case: Case, nodes: Sequence[Node]) -> list[int]:
-        return case.blockers.room(nodes, self.resource)[1].tolist()
+        return list(case.blockers.room(nodes, self.resource)[1].tolist())
 
 
 @rule("init-request-too-large")
@@ -179,6 +179,7 @@ def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
     shortfalls = short.shortfalls(case, nodes)
     roomiest, total = next(iter(shortfalls.values())), sum(short.free(case, nodes))
     size, most, whole = (format_amount(resource, value) for value in (wanted, roomiest.free, roomiest.allocatable))
+    left = f"{agreeing(nodes, 'only', 'at most')} {most}" if roomiest.free > 0 else "no"
     holders = _holders(case, nodes, resource)
     holder, held = next(iter(holders.most_common(1)), ("", 0))
     dominates = held * 2 >= holders.total() > 0 and holder != str(case.subject.ref)
@@ -186,7 +187,7 @@ def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
         subject=case.subject.ref,
         summary=fitted(
             f"A pod of {case.subject.ref} requests {size} {resource}, and the requests of running pods leave "
-            f"{case.these(nodes)} with {agreeing(nodes, 'only', 'at most')} {most} {resource} free "
+            f"{case.these(nodes)} with {left} {resource} free "
             f"of {whole} allocatable.",
             f"The {format_amount(resource, total)} free in total is fragmented: no single node has enough."
             if total >= wanted
@@ -239,8 +240,10 @@ def _share(resource: str, room: Sequence[int], pods: int) -> int:
 
 
 def outrank() -> Change:
-    edit = {"priorityClassName": "system-node-critical"}
-    step = manual("Add this to the pod template's spec. The scheduler then evicts other pods to make room.", body=edit)
     return Change(
-        "give the DaemonSet a high priority", Cost.CAPACITY, steps=(step,), risk=Risk.DISRUPTIVE, is_advice=True
+        "give the DaemonSet the priority class system-node-critical, so that the scheduler evicts other pods for it",
+        Cost.CAPACITY,
+        lambda template: nested(template, "spec").update(priorityClassName="system-node-critical"),
+        risk=Risk.DISRUPTIVE,
+        is_advice=True,
     )

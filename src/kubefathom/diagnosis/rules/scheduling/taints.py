@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import CONTROL_PLANE_KEYS, DaemonSet, Document, Node, Taint, Toleration
 from kubefathom.diagnosis.cause import Cause
@@ -18,8 +20,8 @@ from kubefathom.diagnosis.rules.scheduling.obstacles import (
     named,
 )
 from kubefathom.platforms.accelerators import has_accelerator, is_accelerator
-from kubefathom.results.commands import kubectl_on
-from kubefathom.results.findings import Evidence
+from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.findings import Evidence, Step
 from kubefathom.wording import capitalised, duration, listed, near_miss
 
 CORDON = "node.kubernetes.io/unschedulable"
@@ -28,6 +30,18 @@ _LEAVING = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupt", "aws-node-
 _UNINITIALISED = "node.cloudprovider.kubernetes.io/uninitialized"
 _STARTUP_SUFFIXES = ("/agent-not-ready", "/uninitialized", "/unregistered", "/not-ready")
 _MOST_NODES_IN_A_FIX = 5
+_CONDITION_MEANINGS = {
+    "unreachable": (
+        "the kubelet has stopped reporting, so the machine is down or cut off",
+        "bring the machine and its kubelet back, or replace the node",
+    ),
+    "not-ready": (
+        "the kubelet reports NotReady, most often because the CNI plugin or the container runtime is not running",
+        "repair what the node's Ready condition names: its CNI plugin, container runtime or kubelet",
+    ),
+    "disk-pressure": ("the node is low on disk space", "free disk space on the node, or give it a larger root volume"),
+    "memory-pressure": ("the node is low on memory", "limit or move the pods that use most of the node's memory"),
+}
 
 
 @dataclass(frozen=True)
@@ -100,7 +114,7 @@ class Unready(Obstacle):
             if root := case.inquiry.cause_of(culprit):
                 link = Evidence(nodes[0].ref, f"has the taint {self.taint}")
                 return root.through(link, lead=f"The taint {self.taint.key} keeps {case.subject.ref} off its node.")
-        return node_not_open(case, self, nodes)
+        return node_taint_not_lifted(case, self, nodes)
 
     def changes(self, case: Case, nodes: Sequence[Node]) -> Iterator[Change]:
         look = manual("See the node's conditions and events.", kubectl_on(nodes[0].ref, "describe"))
@@ -121,7 +135,7 @@ class Cordoned(Obstacle):
 
     def changes(self, case: Case, nodes: Sequence[Node]) -> Iterator[Change]:
         chosen = nodes[:_MOST_NODES_IN_A_FIX]
-        steps = tuple(patch(node, _uncordon, f"The same as kubectl uncordon {node.name}.") for node in chosen)
+        steps = tuple(map(uncordon, chosen))
         yield Change(f"uncordon {named(chosen)} once no maintenance is under way", Cost.TUNING, steps=steps)
 
 
@@ -197,8 +211,8 @@ def node_cordoned(case: Case, nodes: Sequence[Node]) -> Cause | None:
     )
 
 
-@rule("node-not-open")
-def node_not_open(case: Case, unready: Unready, nodes: Sequence[Node]) -> Cause | None:
+@rule("node-taint-not-lifted")
+def node_taint_not_lifted(case: Case, unready: Unready, nodes: Sequence[Node]) -> Cause | None:
     """The nodes that would take a pod carry a taint that a component has not removed.
 
     The node controller taints a node that is not Ready or is under pressure. A cloud controller, a CNI agent or a
@@ -275,6 +289,8 @@ def meaning_of(taint: Taint) -> tuple[str, str]:
         )
     if taint.key.startswith(_LEAVING):
         return "the node is about to be removed", "wait for a replacement node, or add one"
+    if meaning := _CONDITION_MEANINGS.get(taint.key.removeprefix(_CONDITION_PREFIX)):
+        return meaning
     if taint.key.startswith(_CONDITION_PREFIX):
         state = taint.key.removeprefix(_CONDITION_PREFIX).replace("-", " ")
         return f"the node reports {state}", f"end the node's {state} state, or replace the node"
@@ -294,5 +310,14 @@ def _agents(case: Case, taint: Taint) -> list[DaemonSet]:
     return [daemon_set for daemon_set in case.inquiry.all(DaemonSet) if clue in daemon_set.name]
 
 
-def _uncordon(node: Document) -> None:
-    nested(node, "spec").pop("unschedulable", None)
+def uncordon(node: Node) -> Step:
+    """The node controller lifts the cordon's taint a moment later. The patch does so itself, to be simulated whole."""
+
+    def edit(document: Document) -> None:
+        spec = nested(document, "spec")
+        spec.pop("unschedulable", None)
+        if spec.get("taints"):
+            spec["taints"] = [taint for taint in spec["taints"] if taint.get("key") != CORDON]
+
+    step, command = patch(node, edit), kubectl(None, "uncordon", node.name)
+    return replace(step, command=command) if step.action == "patch" else manual("Uncordon it.", command, about=node.ref)

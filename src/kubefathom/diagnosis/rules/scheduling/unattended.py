@@ -1,5 +1,6 @@
 """Pods that no scheduler has tried to place."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
@@ -13,12 +14,13 @@ from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import checked
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms import fargate
-from kubefathom.results.commands import kubectl
+from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
 from kubefathom.wording import duration, listed, near_miss
 
 DEFAULT_SCHEDULER = "default-scheduler"
 _SYSTEM = "kube-system"
+_MANIFEST = "/etc/kubernetes/manifests/kube-scheduler.yaml"
 _QUEUE_GATES = "kueue.x-k8s.io/"
 _LEASE_LAPSE = timedelta(minutes=2)
 
@@ -131,7 +133,8 @@ def scheduler_not_running(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None
     if not any(found.ready for found in schedulers):
         for found in schedulers:
             if root := inquiry.cause_of(workload_of(cluster, found)):
-                return root.through(*evidence, lead=lead)
+                repair = [_mend_manifest(found)] if found.is_static else []
+                return replace(root.through(*evidence, lead=lead), fixes=[*repair, *root.fixes])
     if not lapsed and (symptom.quiet or not pod.knows("spec.schedulerName") or _placed_since(cluster, pod)):
         return None
     absent = not schedulers and any(found.name.startswith("kube-apiserver") for found in cluster.all(Pod, _SYSTEM))
@@ -159,7 +162,7 @@ def scheduler_not_running(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None
                 (
                     manual("See its pods.", kubectl(_SYSTEM, "get", "pods", "-l", "component=kube-scheduler")),
                     manual(
-                        "On a control-plane node, restore or correct /etc/kubernetes/manifests/kube-scheduler.yaml, "
+                        f"On a control-plane node, restore or correct {_MANIFEST}, "
                         "and read the kubelet's and the scheduler's logs."
                     ),
                 ),
@@ -167,6 +170,12 @@ def scheduler_not_running(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None
         ],
         ruled_out=["Adding nodes or lowering requests: no node has been tried."],
     )
+
+
+def _mend_manifest(scheduler: Pod) -> Fix:
+    detail = f"On {scheduler.spec.node_name}: edit it. The kubelet then starts the scheduler again."
+    step = manual(detail, shell("sudoedit", _MANIFEST), about=scheduler.ref)
+    return Fix(f"Correct the scheduler's static pod manifest, {_MANIFEST}.", (step,))
 
 
 def _is_untouched(cluster: Cluster, pod: Pod) -> bool:

@@ -25,8 +25,10 @@ from kubefathom.diagnosis.rules.spreading.movement import (
 )
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import placement_for
+from kubefathom.diagnosis.symptoms.nodes import is_newcomer
 from kubefathom.placement.blockers import Blocker, LabelBlocker, TaintBlocker
 from kubefathom.platforms.accelerators import has_accelerator
+from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
 from kubefathom.platforms.fargate import is_fargate_node
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
@@ -38,6 +40,7 @@ _BUSY_SHARE = 0.5
 _NEARLY_EMPTY = 0.125
 _FEWEST_MOVABLE = 3
 _MOST_JUDGED = 60
+_SYSTEM = "kube-system"
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,9 @@ def imbalances(cluster: Cluster) -> Iterator[Imbalance]:
     for peers in grouped(workers, lambda node: (_sort_of(node), barring_taints(node))).values():
         loads = {node: tenants(cluster, node) for node in peers}
         typical = sorted(map(len, loads.values()))[-1 - (len(peers) - 1) // 4]
-        empty = [node for node, pods in loads.items() if len(pods) <= typical * _NEARLY_EMPTY]
+        empty = [node for node, pods in loads.items() if _weight(pods) <= typical * _NEARLY_EMPTY]
         empty = [node for node in empty if not loads[node] or _requested_share(cluster, [node]) < _BUSY_SHARE / 2]
-        busy = [node for node in peers if len(loads[node]) > typical * _NEARLY_EMPTY]
+        busy = [node for node in peers if _weight(loads[node]) > typical * _NEARLY_EMPTY]
         if not empty or not busy:
             continue
         pods = [pod for node in busy for pod in loads[node] if is_replaceable(cluster, pod)]
@@ -92,7 +95,7 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
     if sum(len(by_owner[owner]) for owner in movable) < _FEWEST_MOVABLE:
         return None
     replicated = sum(len(by_owner[owner]) // 2 for owner in movable if not is_single(cluster, owner))
-    needs_singles = replicated < len(imbalance.pods) // (len(busy) + len(empty)) // 2 or not replicated
+    needs_singles = replicated * 2 < len(imbalance.pods) / (len(busy) + len(empty))
     sure = Confidence.CONFIRMED if cluster.lists(Pod) else Confidence.LIKELY
     own, age = len(tenants(cluster, node)), cluster.age(node.metadata.creation_timestamp)
     holds = (
@@ -110,9 +113,10 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
             f"{'runs' if len(busy) == 1 else 'run'} {len(imbalance.pods):,} workload pods. "
             f"{'It joined or came back after they were placed' if came_later else 'Nothing keeps them off it now'}. "
             f"{NEVER_MOVES}",
+            _pile_among(inquiry, {owner: by_owner[owner] for owner in movable}),
             "Only new pods will land there.",
         ),
-        severity=Severity.WARNING,
+        severity=Severity.INFO if _is_harmless(inquiry, node, imbalance) else Severity.WARNING,
         confidence=sure if came_later else Confidence.POSSIBLE,
         affected=[*(each.ref for each in empty), *(owner.ref for owner in movable)],
         evidence=[
@@ -160,6 +164,28 @@ def node_turns_pods_away(inquiry: Inquiry, node: Node) -> Cause | None:
         evidence=[Evidence(node.ref, reason)],
         fixes=[_opening(node, alike[0][0]), rebalance(sorted({pod.namespace for pod in samples}))],
     )
+
+
+def _weight(pods: Sequence[Pod]) -> float:
+    """A DNS or metrics replica that landed on a node does not make it busy."""
+    return sum(0.5 if pod.namespace == _SYSTEM else 1 for pod in pods)
+
+
+def _is_harmless(inquiry: Inquiry, node: Node, imbalance: Imbalance) -> bool:
+    """Only system pods lie unevenly, or an autoscaler has just added the node and will remove it if it stays idle."""
+    cluster = inquiry.cluster
+    few = sum(pod.namespace != _SYSTEM for pod in imbalance.pods) < _FEWEST_MOVABLE
+    fresh = is_newcomer(cluster, node) and (autoscaler_of(cluster) is not None or has_karpenter(cluster))
+    return (few or fresh) and not inquiry.focus.is_narrow
+
+
+def _pile_among(inquiry: Inquiry, by_owner: dict[Workload | Pod, list[Pod]]) -> str:
+    """Someone who asks about a workload wants to hear of that workload."""
+    for owner, pods in by_owner.items():
+        whole = len(pods) >= max(2, owner.desired if isinstance(owner, Workload) else 0)
+        if whole and inquiry.focus.names(owner.ref) and len({pod.spec.node_name for pod in pods}) == 1:
+            return f"All {len(pods):,} replicas of {owner.ref} run on {pods[0].spec.node_name}."
+    return ""
 
 
 def _opening(node: Node, blocker: Blocker) -> Fix:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from kubefathom.cluster.model import CSINode, Deployment, Node, Pod, Workload
+from kubefathom.cluster.model import CSINode, Deployment, Metadata, Node, Pod, ReplicaSet, Workload
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
@@ -39,6 +39,10 @@ def held_by_another_pod(mount: Mount) -> Cause | None:
         return contested(mount.inquiry, mount.symptom, name, holder, mount.evidence)
     # A pasted description may show only the waiting pod. The holder's name then says whose it is.
     named, owner = (reported["pod"] if reported else "") or "", mount.pod.controller
+    if isinstance(workload, ReplicaSet) and workload.origin.form != "server" and not named.startswith(workload.name):
+        # Two ReplicaSets with one stem are revisions of one Deployment.
+        name = workload.name.rpartition("-")[0]
+        workload = Deployment(metadata=Metadata(name=name, namespace=workload.namespace), origin=workload.origin)
     if not owner or mount.cluster.lists(Pod, mount.pod.namespace) or not named.startswith(f"{workload.name}-"):
         return None
     if isinstance(workload, Deployment) and not named.startswith(f"{owner.name}-"):
@@ -227,6 +231,9 @@ def attach_failed(mount: Mount) -> Cause | None:
     elif mount.said(messages.KMS_TROUBLE):
         why = f"the KMS key that encrypts {disk} is disabled, or the driver's IAM role may not use it."
         advice = "Enable the key, and allow the driver's role kms:CreateGrant and kms:Decrypt on it."
+    elif mount.said(messages.STUCK_ATTACHING) and not mount.symptom.quiet:
+        why = f"EC2 leaves {disk} in the state attaching, as when the instance has no slot or device name free."
+        advice = "Move the pod to another node. If this one is far from its attachment limit, reboot it."
     elif mount.failure and not mount.symptom.quiet and not mount.said(messages.MULTI_ATTACH):
         detail = messages.DRIVER_DETAIL.search(mount.failure)
         why = quoted(detail["detail"] if detail else mount.failure, 240)

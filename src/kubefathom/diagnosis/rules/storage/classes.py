@@ -1,5 +1,6 @@
 """Claims whose StorageClass is missing, and clusters with no default class or several."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,6 +8,9 @@ from kubefathom.cluster.model import (
     BETA_DEFAULT_CLASS_ANNOTATION,
     DEFAULT_CLASS_ANNOTATION,
     Document,
+    Event,
+    PersistentVolumeClaim,
+    Ref,
     StorageClass,
 )
 from kubefathom.diagnosis.cause import Cause
@@ -28,6 +32,7 @@ NEWEST_DEFAULT_WINS_SINCE = (1, 26)
 RETROACTIVE_DEFAULT_SINCE = (1, 26)
 _LIST_CLASSES = manual("List the classes.", kubectl(None, "get", "storageclasses"))
 _DEFAULT = {DEFAULT_CLASS_ANNOTATION: "true"}
+_SEVERAL_DEFAULTS = "several-default-storage-classes"
 _DEFAULT_MARKS = (DEFAULT_CLASS_ANNOTATION, BETA_DEFAULT_CLASS_ANNOTATION)
 
 
@@ -160,7 +165,7 @@ def _older_than_default(request: Request, default: StorageClass) -> Cause | None
     )
 
 
-@rule("several-default-storage-classes")
+@rule(_SEVERAL_DEFAULTS)
 def several_defaults(inquiry: Inquiry) -> Cause | None:
     """More than one StorageClass is marked as the default.
 
@@ -198,16 +203,32 @@ def several_defaults(inquiry: Inquiry) -> Cause | None:
 def default_class_marks(inquiry: Inquiry) -> Iterator[Cause]:
     if sum(found.is_default for found in inquiry.cluster.all(StorageClass)) > 1:
         yield from filter(None, [several_defaults(inquiry)])
+    for event in inquiry.cluster.all(Event, inquiry.focus.namespace):
+        if event.reporter == "kubectl" and (match := messages.SEVERAL_DEFAULTS.search(event.message)):
+            claim = PersistentVolumeClaim.ref_to(event.namespace, event.involved_object.name)
+            if cause := _refused(inquiry, match, claim, f"Claim {claim.name} cannot be created."):
+                yield replace(cause, affected=[claim], symptom="is refused by the API server")
 
 
 @link(Sign.MISSING_PODS, order=EARLY)
 def claims_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
     said = (event.message for event in inquiry.cluster.events(symptom.controller, "FailedCreate"))
     match = messages.SEVERAL_DEFAULTS.first(said)
-    cause = several_defaults(inquiry) if match else None
-    if match is None or cause is None:
-        return None
-    evidence = Evidence(symptom.controller.ref, quoted(match.string))
-    return replace(
-        cause.through(evidence, lead=f"{symptom.subject.ref} cannot create its claims."), severity=Severity.ERROR
+    return match and _refused(
+        inquiry, match, symptom.controller.ref, f"{symptom.subject.ref} cannot create its claims."
     )
+
+
+def _refused(inquiry: Inquiry, said: re.Match[str], witness: Ref, lead: str) -> Cause | None:
+    cause = several_defaults(inquiry)
+    if cause is None and not inquiry.sees(StorageClass):
+        unmark = kubectl(None, "annotate", "storageclass", "NAME", "--overwrite", f"{_DEFAULT_MARKS[0]}=false")
+        steps = (manual("See which.", kubectl(None, "get", "storageclasses")), manual("For all but one:", unmark))
+        cause = Cause(
+            code=_SEVERAL_DEFAULTS,
+            subject=witness,
+            summary=f"{said['count']} StorageClasses are each marked as the default, so the API server refuses every "
+            "claim that names no class.",
+            fixes=[Fix("Keep one default.", steps)],
+        )
+    return cause and replace(cause.through(Evidence(witness, quoted(said.string)), lead=lead), severity=Severity.ERROR)

@@ -251,7 +251,7 @@ def controller_refused(inquiry: Inquiry, driver: str, message: str, lead: str) -
             cause = cause or aws_access_fault(inquiry, controller, pod, inquiry.log(pod, container) or "", needs=needs)
     if cause is None:
         return None
-    managed = Fix(f"The AWS managed policy {known.policy} holds every action that the driver needs.")
+    managed = Fix(f"Attach the AWS managed policy {known.policy} to that role: it has all that the driver needs.")
     return replace(cause, fixes=[*cause.fixes, managed]).through(lead=lead)
 
 

@@ -106,7 +106,9 @@ def _taken(request: Request, volume: PersistentVolume) -> Iterator[Mismatch]:
         yield Mismatch(f"is reserved by its claimRef for claim {holder}", advice, in_volume=reserve, weight=2)
     elif not is_namesake:
         clause = f"is already bound to claim {holder}, and a volume serves only one claim"
-        yield Mismatch(clause, "have the pod use that claim, if it is in the same namespace", weight=3)
+        here = bound.namespace == claim.namespace
+        advice = f"have the pod use claim {bound.name}" if here else "make a twin if its storage can be shared"
+        yield Mismatch(clause, advice, weight=3)
 
 
 def aligning(request: Request, volume: PersistentVolume, mismatches: list[Mismatch]) -> Fix:

@@ -150,8 +150,9 @@ class Mount:
         named = messages.NAMED_VOLUME.search(event.message)
         if named is None or named["volume"] in (self.source.name, self.volume_name):
             return True
-        # Without the claim, a volume that is not one of the pod's own must be a claim's.
-        return not self.volume_name and self.pod.spec.volume(named["volume"]) is None and not _is_local(self.source)
+        # A volume that is not one of the pod's own must be a claim's, even if someone has shortened its name.
+        may_be = not self.volume_name or len(self.pod.claim_names) == 1
+        return may_be and self.pod.spec.volume(named["volume"]) is None and not _is_local(self.source)
 
 
 def mounts_of(inquiry: Inquiry, symptom: PodSymptom) -> Iterator[Mount]:

@@ -213,7 +213,7 @@ def _suspects(mount: Mount, *, attached: bool) -> Iterator[tuple[str, Fix]]:
     context = nested(mount.pod.document(), "spec", "securityContext")
     if attached and group is not None and context.get("fsGroupChangePolicy") != "OnRootMismatch":
         yield f"fsGroup {group}, for which the kubelet first changes every file's owner", _skip_ownership(mount.symptom)
-    if node is None and mount.driver in (ebs.IN_TREE, ""):
+    if not (node and node.instance_type) and mount.driver in (ebs.IN_TREE, ""):
         steps = (
             manual("See the instance types and images.", kubectl(None, "get", "nodes", "-o", "wide", "--show-labels")),
             manual("On the node: an NVMe disk without its link confirms it.", _LOOK_FOR_LINKS),

@@ -7,10 +7,14 @@ from kubefathom.cluster.model import CSIDriver, CSINode, Pod
 from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.registry import LATE, rule
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, state_of
 from kubefathom.diagnosis.rules.storage.drivers import driver_missing, node_plugins_of, title_of
-from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.diagnosis.testimony import quoted
+from kubefathom.platforms.ebs import instance_id
+from kubefathom.platforms.messages.storage import NO_INSTANCE_METADATA
+from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step
 
 
@@ -69,4 +73,31 @@ def node_plugin_missing(
         confidence=Confidence.CONFIRMED if plugins else Confidence.LIKELY,
         evidence=evidence,
         fixes=[Fix("Install the driver's node plugin, or get it running on that node.", steps)],
+    )
+
+
+@rule("instance-metadata-unreachable", Sign.CRASHING, order=LATE)
+def instance_metadata_unreachable(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    """A CSI driver exits because it cannot ask EC2's instance metadata service which machine it is on.
+
+    With an IMDSv2 hop limit of 1, only pods on the host's network get an answer. Hardened images also block the
+    service with a firewall. Newer drivers fall back to the Kubernetes API, and exit only if that fails too.
+    """
+    if (said := NO_INSTANCE_METADATA.last_in(inquiry.logs(symptom))) is None:
+        return None
+    node = inquiry.cluster.node(symptom.pod.spec.node_name)
+    options = ("--instance-id", (node and instance_id(node)) or "INSTANCE_ID", "--http-put-response-hop-limit", "2")
+    step = manual(
+        "Set it in the launch template too.", shell("aws", "ec2", "modify-instance-metadata-options", *options)
+    )
+    return Cause(
+        subject=symptom.subject.ref,
+        summary=f"{symptom.subject.ref} crashes because it cannot reach the EC2 instance metadata service, as when the "
+        "IMDSv2 hop limit is 1 or the node's firewall blocks it.",
+        confidence=Confidence.LIKELY,
+        evidence=[Evidence(symptom.pod.ref, quoted(said.string))],
+        fixes=[
+            Fix("Raise the metadata hop limit to 2. Every pod there can then use the node's role.", (step,)),
+            Fix("Or get pods on that node through to the Kubernetes API, which the driver falls back to."),
+        ],
     )

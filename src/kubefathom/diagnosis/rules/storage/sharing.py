@@ -132,7 +132,7 @@ def shared_by_replicas(
     one = [Fix("Run one replica.", (single,), Risk.DISRUPTIVE)] if known else []
     return Cause(
         subject=workload.ref,
-        summary=f"{f'All {workload.spec.replicas} replicas' if known else 'The pods'} of {workload.ref} share the same "
+        summary=f"{f'The {workload.spec.replicas} replicas' if known else 'The pods'} of {workload.ref} share the same "
         f"{mode} {'claim' if len(names) == 1 else 'claims'} {listed(names)}. {limit}, so {victims}.",
         evidence=evidence,
         fixes=[own, *one, _SHARED_FILES] if isinstance(workload, StatefulSet) else [*one, own, _SHARED_FILES],

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import CSINode, Node, PersistentVolume, PersistentVolumeClaim, VolumeAttachment
+from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.selectors import format_requirements
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual, nested, patch
+from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.autoscaler import why_no_node_came
+from kubefathom.diagnosis.rules.scheduling.taints import uncordon
 from kubefathom.diagnosis.rules.storage.reach import hosts_of, reaches, whereabouts, zones_in, zones_of
 from kubefathom.diagnosis.rules.storage.request import Request
-from kubefathom.diagnosis.rules.storage.sharing import ONE_POD, contested
-from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
+from kubefathom.diagnosis.rules.storage.sharing import ONE_POD, contested, is_single_node
+from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import checked, placement_for
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
@@ -61,9 +63,23 @@ def kept_off_by_volumes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         return None
     return (
         attach_limit_reached(inquiry, symptom, blockers, said)
+        or _held_by_a_sibling(inquiry, symptom, claims, blockers)
         or volume_elsewhere(inquiry, symptom, blockers, said)
         or no_place_for_volume(inquiry, symptom, blockers, said)
     )
+
+
+def _held_by_a_sibling(
+    inquiry: Inquiry, symptom: PodSymptom, claims: Sequence[PersistentVolumeClaim], blockers: Blockers
+) -> Cause | None:
+    """A node in the volume's zone would not help: the pod would wait there for the other to let go."""
+    cluster = inquiry.cluster
+    tied = any(_is(each, VolumeProblem.VOLUME_ELSEWHERE) for found in blockers.values() for each in found)
+    for claim in filter(is_single_node, claims) if tied and all(blockers.values()) else ():
+        for other in pods_using(cluster, claim):
+            if other.active and other.spec.node_name and workload_of(cluster, other) is symptom.subject:
+                return contested(inquiry, symptom, claim.name, other, scheduler_evidence(cluster, symptom.pod))
+    return None
 
 
 def _blockers(inquiry: Inquiry, symptom: PodSymptom) -> Blockers:
@@ -157,15 +173,14 @@ def _ways_out(
     place = whereabouts(volume)
     for node in filter(None, map(inquiry.cluster.node, near)):
         if node.spec.unschedulable and all(_is_cordon(each) for each in near[node.name]):
-            step = patch(node, lambda document: nested(document, "spec").pop("unschedulable", None))
-            yield checked(inquiry, symptom, Fix(f"Uncordon {node.name}.", (step,)))
+            yield checked(inquiry, symptom, Fix(f"Uncordon {node.name}.", (uncordon(node),)))
             break
     plugins = {each.plugin for found in near.values() for each in found}
     edit = (manual("Edit it.", kubectl_on(symptom.subject.ref, "edit")),)
     if Plugin.NODE_AFFINITY in plugins:
         yield Fix(f"Let the pod's nodeSelector or node affinity allow {place}.", edit, Risk.DISRUPTIVE)
     if hosts_of(volume):
-        yield Fix(f"Bring {place} back, or make room on it.")
+        yield Fix(f"Make room on {place}." if near else f"Bring {place} back, under the same name.")
         again = manual("Then delete the pod.", kubectl(symptom.pod.namespace, "delete", "pvc", name))
         yield Fix(
             "If its data can be rebuilt, delete the claim and start afresh elsewhere.", (again,), Risk.DESTRUCTIVE
@@ -198,11 +213,16 @@ def _reported_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blocker
     place = whereabouts(volume) if volume and (zones_of(volume) or hosts_of(volume)) else "one availability zone"
     names = listed(pod.claim_names.values())
     owner = f"claim {names}" if names else symptom.subject.ref
+    reasons = (each.reason for each in latest_refusals(cluster, pod))
+    others = [reason for reason in reasons if not messages.VOLUME_ELSEWHERE.search(reason)]
     look = manual("Compare its node affinity with the nodes' zones.", kubectl(None, "describe", "pv"))
     return Cause(
         subject=symptom.subject.ref,
-        summary=f"The volume of {owner} is tied to {place} and cannot move. No node there can take the pod, and the "
-        "nodes that could are in other zones.",
+        summary=fitted(
+            f"The volume of {owner} is tied to {place} and cannot move. No node there can take the pod, and the "
+            "nodes that could are in other zones.",
+            f"Any node there is refused for: {listed(others, 2, 'or')}." if others else "",
+        ),
         confidence=Confidence.LIKELY,
         evidence=scheduler_evidence(cluster, pod),
         fixes=[

@@ -16,9 +16,10 @@ from kubefathom.diagnosis.symptoms.nodes import is_leaving
 from kubefathom.diagnosis.symptoms.pods import STARTING_GRACE, older_than
 from kubefathom.platforms.budgets import Tally, budgets_for, pods_covered, required_healthy, spends_budget, tally
 from kubefathom.results.commands import kubectl, kubectl_on
-from kubefathom.results.findings import Evidence, Fix, Risk, Severity
+from kubefathom.results.findings import Evidence, Fix, Risk, Severity, Step
 from kubefathom.wording import counted, listed
 
+BLOCKS_DRAIN = "budget-blocks-drain"
 _MORE_REPLICAS_TRIED = 3
 
 
@@ -99,7 +100,7 @@ def budgets_overlap(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDisrup
     return drain.cause(inquiry.cluster, broadest, summary, [Fix("Delete all budgets but one.", (step,))])
 
 
-@rule("budget-blocks-drain")
+@rule(BLOCKS_DRAIN)
 def budget_blocks_drain(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDisruptionBudget]) -> Cause | None:
     """A PodDisruptionBudget allows no eviction, so a drain or a node upgrade never finishes.
 
@@ -110,12 +111,7 @@ def budget_blocks_drain(inquiry: Inquiry, drain: _Drain, budgets: Sequence[PodDi
     the budget, at the price of the outage that it was there to prevent.
     """
     cluster, budget = inquiry.cluster, budgets[0]
-    count, spec = tally(cluster, budget), budget.spec
-    setting = (
-        f"minAvailable {spec.min_available}"
-        if spec.max_unavailable is None
-        else f"maxUnavailable {spec.max_unavailable}"
-    )
+    count, setting = tally(cluster, budget), setting_of(budget)
     opening = f"{drain.opening}: PodDisruptionBudget {budget.name} ({setting}) allows 0 disruptions"
     owner = workload_of(cluster, drain.pods[0])
     if count.expected == 0:
@@ -161,18 +157,30 @@ def _loosened(cluster: Cluster, budget: PodDisruptionBudget, count: Tally, drain
         detail = "The drain goes on once the new pod is Ready. If an HPA owns the count, raise its minReplicas."
         step = patch(owner, lambda document: nested(document, "spec").update(replicas=replicas), detail)
         yield Fix(f"Scale {owner.name} to {replicas} replicas, so that one may leave.", (step,))
+    outage = " Its only pod is down while it moves." if count.expected == 1 else ""
+    risk = Risk.DISRUPTIVE if outage else Risk.SAFE
+    yield Fix(f"Loosen the budget to maxUnavailable: 1.{outage}", (allowing_one(budget),), risk)
+    if isinstance(owner, Deployment) and not drain.pods[0].claim_names:
+        restart = kubectl(owner.namespace, "rollout", "restart", owner.ref)
+        yield Fix("Move the pod just this once.", (manual("A rollout is not an eviction.", restart),), Risk.DISRUPTIVE)
 
-    def allow_one(document: Document) -> None:
+
+def setting_of(budget: PodDisruptionBudget) -> str:
+    spec = budget.spec
+    return (
+        f"minAvailable {spec.min_available}"
+        if spec.max_unavailable is None
+        else f"maxUnavailable {spec.max_unavailable}"
+    )
+
+
+def allowing_one(budget: PodDisruptionBudget) -> Step:
+    def edit(document: Document) -> None:
         spec = nested(document, "spec")
         spec.pop("minAvailable", None)
         spec["maxUnavailable"] = 1
 
-    outage = " Its only pod is down while it moves." if count.expected == 1 else ""
-    risk = Risk.DISRUPTIVE if outage else Risk.SAFE
-    yield Fix(f"Loosen the budget to maxUnavailable: 1.{outage}", (patch(budget, allow_one),), risk)
-    if isinstance(owner, Deployment) and not drain.pods[0].claim_names:
-        restart = kubectl(owner.namespace, "rollout", "restart", owner.ref)
-        yield Fix("Move the pod just this once.", (manual("A rollout is not an eviction.", restart),), Risk.DISRUPTIVE)
+    return patch(budget, edit)
 
 
 def _evict_unhealthy(budget: PodDisruptionBudget) -> Fix:
