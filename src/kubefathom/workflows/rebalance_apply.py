@@ -138,6 +138,7 @@ class _Run:
             planner.history.hops[new.ref] = planner.history.hops[pod.ref] + 1
         if new and (node := new.spec.node_name):
             self.moves[-1] = move_of(step, node)
+            self._source.observer.notice(f"{pod.namespace}/{pod.name} on {step.source} is now {new.name} on {node}.")
             slot = board.table.slots.get(node)
             if slot is not None and not step.welcome[slot]:
                 planner.history.given_up[family_of(board.cluster, pod).ref] = (

@@ -2,7 +2,7 @@ import pytest
 
 from kubefathom.planning.rebalance.protections import EVICT_ANNOTATION, RELUCTANT_ANNOTATION
 from tests.builders import claim, deployment, node, pod, resource, running, stateful_set, with_pods, workload
-from tests.planning.rebalance.plans import HOST, NODES, REQUIRED, about, budget, plan, pod_counts, reasons, routes
+from tests.planning.rebalance.plans import NODES, REQUIRED, about, budget, plan, pod_counts, reasons, routes
 
 SCRATCH = {"volumes": [{"name": "scratch", "emptyDir": {}}]}
 BALLAST = pod("ballast", on="a", cpu="2")
@@ -44,6 +44,7 @@ def changed(documents, index, *path, **fields):
         (changed(web(), -1, status=running(ready=False)({"containers": []})), "only 7 of 8 replicas Ready"),
         (changed(web(), 0, "status", updatedReplicas=3), "middle of a rollout"),
         (changed(web(), 0, "spec", replicas=4), "scaling down"),
+        ([web(volumes=[{"name": "d", "persistentVolumeClaim": {"claimName": "data"}}]), claim("data")], "shares ReadW"),
         (web(schedulerName="volcano"), "cannot be told"),
     ],
 )
@@ -146,6 +147,7 @@ def test_downtime_is_the_last_resort():
     assert [move.method for move in result.moves] == ["restart"] * 3
 
 
-def test_a_template_that_names_a_node_goes_back_to_it():
-    pinned = with_pods(deployment("web", replicas=4, cpu="500m", nodeSelector={HOST: "a"}), *"aaaa")
-    assert not plan(NODES, pinned).moves
+def test_a_pod_whose_template_names_its_node_stays():
+    result = plan(NODES, with_pods(deployment("web", replicas=4, cpu="500m", nodeName="a"), *"aaaa"))
+    assert not result.moves
+    assert "nodeName is a" in reasons(result)

@@ -43,6 +43,8 @@ def way_to_replace(cluster: Cluster, pod: Pod, *, single_replicas: bool, grace_s
         return Way("remove")
     if pod.ready and (hold := _unsettled(family, pod)):
         return hold
+    if shared := _claims_shared_on_node(cluster, pod):
+        return Hold(f"it shares ReadWriteOnce claim {shared[0]} with another pod on its node")
     downtime = None
     if pod.ready and len(family.pods) == 1:
         if not single_replicas:
@@ -116,12 +118,24 @@ def _why_no_surge(cluster: Cluster, family: Family, pod: Pod) -> str | None:
         return f"its maxUnavailable of {unavailable} lets a rollout stop the old pod first"
     for volume in pod.spec.volumes:
         if source := volume.persistent_volume_claim:
-            claim = cluster.get(PersistentVolumeClaim, pod.namespace, source.claim_name)
-            if claim is None or _SHARED_MODES.isdisjoint(claim.spec.access_modes):
+            if _is_for_one_node(cluster, pod.namespace, source.claim_name):
                 return f"claim {source.claim_name} is ReadWriteOnce"
         elif volume.aws_elastic_block_store or volume.gce_persistent_disk:
             return f"disk {volume.name} attaches to one node at a time"
     return None
+
+
+def _is_for_one_node(cluster: Cluster, namespace: str, claim_name: str) -> bool:
+    claim = cluster.get(PersistentVolumeClaim, namespace, claim_name)
+    return claim is None or _SHARED_MODES.isdisjoint(claim.spec.access_modes)
+
+
+def _claims_shared_on_node(cluster: Cluster, pod: Pod) -> list[str]:
+    """The scheduler would place the replacement elsewhere all the same, and there its volume would never attach."""
+    own = [name for name in pod.claim_names.values() if _is_for_one_node(cluster, pod.namespace, name)]
+    others = (each for each in cluster.pods_on(pod.spec.node_name) if each is not pod) if own else ()
+    taken = {name for each in others if each.namespace == pod.namespace for name in each.claim_names.values()}
+    return [name for name in own if name in taken]
 
 
 def _next_revision(cluster: Cluster, deployment: Deployment, pod: Pod) -> Pod:

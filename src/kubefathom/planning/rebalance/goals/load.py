@@ -1,5 +1,6 @@
 """Even requests across comparable nodes, and even pod counts where requests are tiny."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 from kubefathom.cluster.model import Pod
 from kubefathom.placement.columns import Mask, Numbers
 from kubefathom.planning.rebalance.board import CPU, MEMORY, NOWHERE, PODS, Board, Shares
-from kubefathom.planning.rebalance.families import family_of
+from kubefathom.planning.rebalance.families import Family, family_of
 from kubefathom.planning.rebalance.goals.goal import Goal, node_by_node
 from kubefathom.planning.rebalance.protections import Protections
 
@@ -20,7 +21,7 @@ _NARROWEST_TOLERANCE = 5.0
 _ROUNDING = 1e-6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Yardstick:
     """How one pool is measured. It rests on the pool's totals, which no move changes, so every run agrees on it."""
 
@@ -49,10 +50,8 @@ class EvenLoad(Goal):
     def candidates(self, board: Board, variant: int) -> Iterator[Pod]:
         def rank(pod: Pod) -> tuple[float, ...]:
             home, family = board.home(pod), family_of(board.cluster, pod)
-            stick = self.yardstick(board, home)
-            emptiest = board.for_now((self, "emptiest", board.pool_of[home]), lambda: _emptiest(board, stick))
-            change = round(self._change(board, pod, emptiest).item(), 6)
-            beside = sum(board.home(other) == home for other in family.pods)
+            change = board.for_now((self, home, board.demand(pod).tobytes()), lambda: self._best_change(board, pod))
+            beside = board.for_now(("families", home), lambda: _families_on(board, home))[family]
             # The scheduler spreads a workload, so one of several on a node is the likeliest to land elsewhere.
             return (len(family.pods) == 1, *((change, -beside) if variant else (-beside, change)))
 
@@ -126,6 +125,14 @@ class EvenLoad(Goal):
             urgency[stick.slots] = (gaps * (gaps > stick.tolerance[:, None] + _ROUNDING)).max(axis=0)
         return urgency
 
+    def _best_change(self, board: Board, pod: Pod) -> float:
+        """If it went to the emptiest node of its pool."""
+        stick = self.yardstick(board, board.home(pod))
+        emptiest = board.for_now(
+            stick, lambda: stick.slots[[board.shares[: PODS + 1, stick.slots][stick.counted].sum(axis=0).argmin()]]
+        )
+        return round(float(self._change(board, pod, emptiest)[0]), 6)
+
     def _change(self, board: Board, pod: Pod, slots: Numbers) -> Shares:
         """How the sum of squared shares, each weighted by its node's size, changes if the pod goes to each node."""
         home = board.home(pod)
@@ -137,6 +144,5 @@ class EvenLoad(Goal):
         return change
 
 
-def _emptiest(board: Board, stick: Yardstick) -> Numbers:
-    loads = board.shares[: PODS + 1, stick.slots][stick.counted].sum(axis=0)
-    return stick.slots[[loads.argmin()]]
+def _families_on(board: Board, slot: int) -> Counter[Family]:
+    return Counter(family_of(board.cluster, pod) for pod in board.residents(slot))
