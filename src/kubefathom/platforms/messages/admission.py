@@ -97,6 +97,10 @@ POLICY_DENIED = Message(
     "pods \"web-6f9c-x2k\" is forbidden: ValidatingAdmissionPolicy 'owners' with binding 'owners-everywhere' denied "
     "request: every pod needs an owner label",
 )
+REFUSED_FIELD = Message(
+    r"\.(?P<field>\w+)(?:\[\d+\])?: Invalid value",
+    "provider restricted-v2: .containers[0].runAsUser: Invalid value: 1000: must be in the ranges",
+)
 NO_SECURITY_POLICY = Message(
     r"unable to validate against any (?P<name>pod security policy|security context constraint): ?(?P<why>.*)"
     r"|(?P<plugin>PodSecurityPolicy): unable to admit pod: ?(?P<reasons>.*)",

@@ -47,6 +47,14 @@ LOGIN_REFUSED = Message(
     "ERROR 1045 (28000): Access denied for user 'shop'@'10.1.0.4' (using password: YES)",
     "WRONGPASS invalid username-password pair or user is disabled.",
 )
+DRIVER_LOGIN_REFUSED = Message(
+    r"password authentication failed|Access denied for user|WRONGPASS|NOAUTH|ACCESS[_-]REFUSED|Login failed for user '",
+    'pq: password authentication failed for user "shop"',
+)
+OWN_REQUEST = Message(
+    r', (?:client|server|host|referrer): "?[^,]*',
+    'while connecting to upstream, client: 10.1.0.1, upstream: "http://10.96.4.2:80/", host: "10.1.0.4:8080"',
+)
 UNAUTHORIZED = Message(r"\b401\b.{0,20}Unauthorized|status(?: ?code)?\W{1,3}401\b", "GET /_health: 401 Unauthorized")
 ABOUT_A_SERVER = Message(
     r"(?i)\b(?:db|database|datasource|sql|cache|redis|broker|queue|upstream|backend|dependenc\w+|connect\w*)\b",

@@ -54,3 +54,4 @@ PULL_SECRETS_NOT_FOUND = Message(
     r"Unable to retrieve some image pull secrets \((?P<names>[^)]+)\)",
     "Unable to retrieve some image pull secrets (regcred); attempting to pull the image may not succeed.",
 )
+KUBELET_THROTTLED = Message(r"pull QPS exceeded", 'Failed to pull image "shop/web:1": pull QPS exceeded')

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.builders import container, crashing, findings_of, node, service, stateful_set, with_pods
-from tests.suffering import failing, findings, healthy, only, patched_values, printed
+from tests.builders import container, crashing, findings_of, node, service, stateful_set, with_pods, workload
+from tests.suffering import failing, findings, healthy, initialising, only, patched_values, printed
 
 TIMED_OUT = "FATAL dial tcp 10.96.0.5:5432: i/o timeout"
 UNRESOLVED = "Error: getaddrinfo EAI_AGAIN db"
@@ -123,3 +123,15 @@ def test_a_service_that_leads_to_the_metrics_port():
     objects = [node("n1"), healthy(ports=ports), service("web", target_port=9090)]
     assert patched_values(findings_of(objects, target="service/web")[0].fixes[0]) == [8080]
     assert findings_of(objects) == []
+
+
+@pytest.mark.parametrize(("awaited", "code"), [("migrate", "out-of-memory"), ("seed", "init-container-never-ends")])
+def test_an_init_container_that_waits_for_a_job(awaited, code):
+    job = with_pods(workload("Job", "migrate"), "n1", status=crashing(137, "OOMKilled"))
+    waiting = initialising(container("wait", args=["job", awaited]))
+    assert findings(waiting, job, target="deploy/web")[0].code == code
+
+
+def test_cluster_dns_is_followed_without_its_service():
+    dns = failing(crashing(137, "OOMKilled"), name="coredns", namespace="kube-system")
+    assert only(failing(), DATABASE, dns, log="FATAL lookup db: i/o timeout").subject.name == "coredns"

@@ -6,7 +6,13 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
 from kubefathom.platforms.credentials import masked
-from kubefathom.platforms.messages.admission import NO_SECURITY_POLICY, POLICY_DENIED, REASON, WEBHOOK_DENIED
+from kubefathom.platforms.messages.admission import (
+    NO_SECURITY_POLICY,
+    POLICY_DENIED,
+    REASON,
+    REFUSED_FIELD,
+    WEBHOOK_DENIED,
+)
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Fix
 from kubefathom.wording import clipped
@@ -21,6 +27,7 @@ def admission_denied(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
 
     Change the pod template as the message asks, or ask the policy's owner for an exception.
     """
+    remedy = "Comply with the policy."
     advice = "Change the pod template as the policy asks, or ask its owner for an exception."
     if match := WEBHOOK_DENIED.search(refusal.message):
         judge, why = f"The policy behind admission webhook {match['name']}", match["why"] or "it gives no reason"
@@ -29,8 +36,14 @@ def admission_denied(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
     elif match := NO_SECURITY_POLICY.search(refusal.message):
         kind = "security context constraint" if "context" in (match["name"] or "") else "PodSecurityPolicy"
         account = refusal.written.account
-        judge, why = f"{kind[0].upper()}{kind[1:]} admission", (match["why"] or match["reasons"] or "").strip("[] ")
+        judge, why = (
+            f"{kind[0].upper()}{kind[1:]} admission",
+            (match["why"] or match["reasons"] or "").strip().removeprefix("[").removesuffix("]"),
+        )
+        why = ", ".join(each for each in why.split(", ") if "not usable by user" not in each)
         why = why or f"ServiceAccount {account} may use none"
+        field = REFUSED_FIELD.search(why)
+        remedy = f"Remove or change {field['field']} in the pod template." if field else remedy
         advice = f"Let ServiceAccount {account} `use` a {kind} that allows the pod, or ask for less."
     else:
         return None
@@ -38,9 +51,7 @@ def admission_denied(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
         subject=refusal.victim,
         summary=f"{judge} denies {refusal.pods if refusal.workload else refusal.victim}: {clipped(masked(why), 260)}",
         evidence=refusal.evidence,
-        fixes=[
-            Fix("Comply with the policy.", (manual(advice, kubectl_on(refusal.victim, "edit"), about=refusal.victim),))
-        ],
+        fixes=[Fix(remedy, (manual(advice, kubectl_on(refusal.victim, "edit"), about=refusal.victim),))],
     )
 
 

@@ -26,6 +26,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import create, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
+from kubefathom.diagnosis.rules.admission.cheaper import own_fault
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.defaults import Side, default_for, range_defaults
@@ -67,13 +68,14 @@ def quota_exceeded(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
     users = _users(cluster, shorts[0])
     surge = _surge_fix(refusal, shorts) if noun == "pod" else None
     hidden = _hidden_charge(cluster, refusal, shorts[0]) if noun == "pod" else None
+    slip, cheaper = own_fault(refusal, shorts[0]) if noun == "pod" else ("", None)
     finished = _finished(cluster, shorts[0])
     return Cause(
         subject=quota.ref,
         summary=fitted(
             f"ResourceQuota {quota.name} in namespace {quota.namespace} would be exceeded by {what}: {sums}.",
             "The rollout must start a surge pod before an old one may stop, so it is stuck." if surge else "",
-            hidden or "",
+            slip or hidden or "",
             f"It counts {counted(finished, f'finished {noun}')} too." if finished else "",
             _largest_user(users, shorts[0], refusal.victim) or "",
         ),
@@ -84,7 +86,7 @@ def quota_exceeded(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
             *(Evidence(ref, f"uses {_amount(shorts[0], share)} of {shorts[0].resource}") for ref, share in users[:4]),
         ],
         fixes=[
-            *filter(None, [surge]),
+            *filter(None, [cheaper, surge]),
             *_clearing(quota.namespace, noun, finished),
             _raised(cluster, refusal, shorts, noun),
             *_freed(shorts[0], users),

@@ -1,5 +1,6 @@
 """Objects that must exist before a pod can be created."""
 
+import re
 from collections.abc import Iterator
 
 from kubefathom.cluster.model import (
@@ -28,6 +29,8 @@ from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import listed, near_miss
 
+_ACCOUNT_SUFFIX = re.compile(r"-(?:sa|service-?account)$")
+
 
 @rule("service-account-missing")
 def service_account_missing(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
@@ -47,7 +50,9 @@ def service_account_missing(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
         return creation_backing_off(refusal, found)
     subject = ServiceAccount.ref_to(namespace, name)
     strays = [found for found in inquiry.all(ServiceAccount) if found.name == name != "default"]
-    meant = near_miss(name, (found.name for found in cluster.all(ServiceAccount, namespace) if found.name != "default"))
+    others = [found.name for found in cluster.all(ServiceAccount, namespace) if found.name != "default"]
+    bare = {_ACCOUNT_SUFFIX.sub("", other): other for other in others}
+    meant = near_miss(name, others) or bare.get(_ACCOUNT_SUFFIX.sub("", name))
     metadata: Document = {"name": name, "namespace": namespace}
     if identity := {
         key: value for found in strays[:1] for key, value in found.annotations.items() if key.endswith("/role-arn")

@@ -1,19 +1,32 @@
-"""Programs that stay Ready while their log shows that they are turned away."""
+"""Programs that stay Ready while their log shows that they fail at their work."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Pod, Workload
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.inquiry import RECENT, Inquiry
 from kubefathom.diagnosis.registry import survey
+from kubefathom.diagnosis.rules.dependencies.calls import failed_calls
+from kubefathom.diagnosis.rules.dependencies.logins import dependency_refuses_login
+from kubefathom.diagnosis.rules.dependencies.outages import proven_fault
 from kubefathom.diagnosis.rules.permissions import rbac_denied
+from kubefathom.diagnosis.rules.permissions.files import volume_full, volume_not_writable
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.platforms.messages import Message, clients, programs
 from kubefathom.results.findings import Severity
 
 _STILL_DENIED_WITHIN = 5
 """Lines from the end of the log. Clients retry, so a lasting denial keeps turning up there."""
 _LINES_READ = 200
+_STILL_FAILING_WITHIN = 4
+_REPEATS = 3
+_DATABASE_PORTS = (1433, 3306, 5432, 5672, 6379, 6432)
+"""A server logs the logins that it refuses to others in the same words."""
+_CLOCK = re.compile(r"(\d{4}[-/]\d\d[-/]\d\d)[T ](\d\d:\d\d:\d\d)")
 _MARK = "system:serviceaccount:"
 
 
@@ -35,6 +48,54 @@ def denied_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
                     affected=[workload.ref],
                     symptom="Ready, but the API server refuses its requests",
                 )
+
+
+@survey()
+def failing_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
+    """A probe that checks little keeps a pod Ready while its requests fail, again and again and to this moment."""
+    for workload, pod in _witnesses(inquiry).items():
+        for status in pod.status.container_statuses:
+            container = pod.spec.container(status.name)
+            lines = (inquiry.cluster.log(pod, status.name) or "").splitlines()[-_LINES_READ:]
+            if not container or not lines or not inquiry.focus.covers(workload.ref) or inquiry.symptoms_of(workload):
+                continue
+            symptom = ContainerSymptom(
+                sign=Sign.NOT_READY, subject=workload, text="", pods=(pod,), container=container, status=status
+            )
+            if cause := _lasting_fault(inquiry, symptom, lines):
+                yield replace(
+                    cause,
+                    severity=Severity.ERROR if inquiry.focus.names(workload.ref) else Severity.WARNING,
+                    affected=[workload.ref, *cause.affected],
+                    symptom="Ready, but its log shows the same failure again and again",
+                )
+
+
+def _lasting_fault(inquiry: Inquiry, symptom: ContainerSymptom, lines: list[str]) -> Cause | None:
+    def lasts(*messages: Message) -> bool:
+        def failing(some: list[str]) -> list[str]:
+            return [line for line in some if any(message.search(line) for message in messages)]
+
+        latest = failing(lines[-_STILL_FAILING_WITHIN:])
+        return bool(latest) and not _is_stale(inquiry.cluster, latest[-1]) and len(failing(lines)) >= _REPEATS
+
+    is_server = any(port.container_port in _DATABASE_PORTS for port in symptom.container.ports)
+    if not is_server and lasts(clients.DRIVER_LOGIN_REFUSED):
+        return dependency_refuses_login(inquiry, symptom)
+    if lasts(clients.REFUSED, clients.UNANSWERED, clients.UNRESOLVED):
+        # It runs without the call, so a name that resembles no Service may be an optional one.
+        named = inquiry.focus.names(symptom.subject.ref)
+        calls = [call for call in failed_calls(inquiry, symptom) if call.named and (call.service or named)]
+        return proven_fault(inquiry, symptom, calls)
+    if lasts(programs.NOT_PERMITTED):
+        return volume_not_writable(inquiry, symptom)
+    return volume_full(inquiry, symptom) if lasts(programs.DISK_FULL) else None
+
+
+def _is_stale(cluster: Cluster, line: str) -> bool:
+    stamp = _CLOCK.search(line[:60])
+    age = cluster.age(f"{stamp[1].replace('/', '-')}T{stamp[2]}Z") if stamp else None
+    return age is not None and age > RECENT
 
 
 def _witnesses(inquiry: Inquiry) -> dict[Workload | Pod, Pod]:

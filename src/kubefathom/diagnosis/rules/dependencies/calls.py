@@ -163,6 +163,7 @@ class _Reader:
     def in_line(self, line: str, outcome: Outcome) -> Call | None:
         stamp = programs.TIMESTAMP.search(line)
         text = (line[stamp.end() :] if stamp else line).replace("`", "")
+        text = re.sub(clients.OWN_REQUEST.pattern, "", text)
         pairs = [
             (match["host"], int(match["port"]))
             for match in reversed(list(re.finditer(clients.HOST_AND_PORT.pattern, text)))

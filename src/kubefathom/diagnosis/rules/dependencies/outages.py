@@ -1,6 +1,9 @@
 """Follows a failed call to the service behind it."""
 
-from kubefathom.cluster.model import Deployment, Event, Pod, Service, StatefulSet
+import re
+from dataclasses import replace
+
+from kubefathom.cluster.model import Deployment, Event, Job, Pod, Service, StatefulSet
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
@@ -25,13 +28,20 @@ from kubefathom.platforms.messages import programs
 from kubefathom.platforms.services.backends import backends_of
 from kubefathom.platforms.services.ports import MESH_PROXIES
 from kubefathom.results.commands import kubectl
-from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import counted
 
 
 @link(Sign.CRASHING, Sign.NOT_READY, Sign.STUCK_INIT, order=60)
 def follow_failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     calls = failed_calls(inquiry, symptom)
+    if cause := proven_fault(inquiry, symptom, calls):
+        return cause
+    return dependency_unreachable(inquiry, symptom, calls[0]) if calls and not symptom.quiet else None
+
+
+def proven_fault(inquiry: Inquiry, symptom: ContainerSymptom, calls: list[Call]) -> Cause | None:
+    """Why one of the calls fails, where the cluster's objects show it."""
     explanations = (
         addresses.dependency_name_wrong,
         addresses.dependency_on_localhost,
@@ -46,7 +56,19 @@ def follow_failed_calls(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
     for explain, call in ((explain, call) for call in calls for explain in explanations):
         if cause := explain(inquiry, symptom, call):
             return cause
-    return dependency_unreachable(inquiry, symptom, calls[0]) if calls and not symptom.quiet else None
+    return None
+
+
+@link(Sign.STUCK_INIT, order=60)
+def waits_for_a_job(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+    text = " ".join((*symptom.container.command, *symptom.container.args, *complaints(inquiry, symptom)[:2]))
+    words = set(re.findall(r"[\w-]+", text))
+    for job in inquiry.all(Job, symptom.pod.namespace) if "job" in text.lower() else ():
+        if job.name in words and (cause := inquiry.cause_of(job)):
+            lead = f"{symptom.subject.ref} waits for Job {job.name}."
+            waiting = cause.through(Evidence(symptom.pod.ref, f"waits for {job.ref}"), lead=lead)
+            return replace(waiting, severity=Severity.ERROR)
+    return None
 
 
 @link(Sign.CRASHING, Sign.NOT_READY, order=79)
@@ -148,8 +170,15 @@ def _behind_the_service(inquiry: Inquiry, symptom: ContainerSymptom, call: Call)
 
 
 def _behind_cluster_dns(inquiry: Inquiry, symptom: ContainerSymptom, call: Call) -> Cause | None:
-    dns = inquiry.get(Service, "kube-system", "kube-dns") if call.outcome is Outcome.UNRESOLVED else None
-    cause = _why_down(inquiry, symptom, dns) if dns else None
+    if call.outcome is not Outcome.UNRESOLVED:
+        return None
+    if dns := inquiry.get(Service, "kube-system", "kube-dns"):
+        cause = _why_down(inquiry, symptom, dns)
+    else:
+        servers = filter(
+            None, (inquiry.cluster.get(Deployment, "kube-system", name) for name in ("coredns", "kube-dns"))
+        )
+        cause = next((inquiry.cause_of(each) for each in servers if not each.ready_count), None)
     lead = f"{symptom.subject.ref} cannot resolve {call.host} because cluster DNS is down."
     return cause and cause.through(_link(symptom, call), lead=lead)
 

@@ -110,6 +110,9 @@ def image_pull_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
             "Free disk space on the node or give it a larger disk.",
             (manual("On the node.", shell("crictl", "rmi", "--prune")),),
         )
+    elif registries.KUBELET_THROTTLED.first(pull.errors[:1]):
+        why = "the kubelet's own limit on pulls per second, registryPullQPS, is used up (pull QPS exceeded)."
+        fix = Fix("Wait for the retry, or raise registryPullQPS and registryBurst in the kubelet's configuration.")
     else:
         why = (
             quoted(pull.errors[0][-200:])

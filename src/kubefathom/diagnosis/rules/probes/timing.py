@@ -121,13 +121,13 @@ def probe_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
         fitted(
             f"{culprit(symptom)} fails its {failure.kind} probe{target}{f' ({answer})' if answer else ''}, "
             f"{failure.outcome}.",
-            f'It logs "{gist(lines[0], 150)}".' if lines else "",
+            f'{"It logs" if in_error else "Its log ends with"} "{gist(lines[0], 150)}".' if lines else "",
             what_changed(cluster, symptom),
             odd_ones_out(cluster, symptom),
         ),
         regression.rollback if regression else None,
         Fix(
-            "Correct what its log names, or the probe if it asks too much.",
+            "Correct what its log names." if in_error else "Find out why it fails the check, or correct the probe.",
             (manual("Read the log.", log_command(symptom)),),
         ),
         said=[failure.said, *lines],

@@ -62,7 +62,7 @@ def service_target_port_mismatch(inquiry: Inquiry, service: Service, backend: Ba
             return None
         summary = (
             f"Service {service.name} forwards port {port.port} to targetPort {target}, which is the pods' metrics "
-            f"port. For its traffic, {container} {signs}."
+            f"port, although {container} also {signs}."
         )
     else:
         implied = " (the default, as none is set)" if port.target_port is None else ""
