@@ -90,7 +90,7 @@ def sidecar(cli, *documents, flags=()):
 
 def test_a_sidecar_takes_the_workload_s_route(cli):
     mounts = [{"name": "logs", "mountPath": "/srv/logs"}]
-    own = container(volumeMounts=mounts, env={"DB_PASSWORD": "hunter2"})
+    own = container(volumeMounts=mounts, env={"DB_PASSWORD": "hunter2"}, args=["--token", "hunter2", "-v"])
     web = deployment("web", "shop", containers=[own], volumes=[{"name": "logs", "hostPath": {"path": "/var/log/web"}}])
     done = sidecar(cli, web, *shipper(), flags=("--log-path", "/srv/logs/*.log"))
     config, workload = result_of(done)["manifests"]
@@ -98,6 +98,8 @@ def test_a_sidecar_takes_the_workload_s_route(cli):
     assert unsupported_features(spec) == []
     assert (spec.init_containers[0].restart_policy, spec.init_containers[0].volume_mounts[0].name) == ("Always", "logs")
     assert "hunter2" not in done.output
+    assert spec.containers[0].args == ("--token", "$(ARGS_1)", "-v")
+    assert "web-credentials --from-literal=app.DB_PASSWORD=VALUE" in result_of(done)["steps"][-2]
     parsed = fluent_bit_model.parse(config["data"]["fluent-bit.conf"])
     tag = parsed["[INPUT]"][0].one("tag")
     ((group, record),) = fluent_bit_model.deliveries(parsed, tag, {"log": "hello"}, FILES[0])
@@ -148,7 +150,7 @@ def test_check_validates_the_router_s_config_map(cli, tmp_path):
 def test_the_api_server_accepts_both_forms(lab):
     lab.namespace("logs")
     lab.namespace("shop")
-    lab.create(*shipper(), deployment("web", "shop"))
+    lab.create(*shipper(), deployment("web", "shop", containers=[container(env={"DB_PASSWORD": "hunter2"})]))
     for arguments in (FARGATE, *[("logging", "--to", "sidecar", "deploy/web", "-n", "shop")] * 2):
         done = lab.run(*arguments)
         assert done.exit_code == 0, done.stderr

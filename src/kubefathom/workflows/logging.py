@@ -13,6 +13,7 @@ from kubefathom.cluster.model import ConfigMap, DaemonSet, Node, Object, Pod, Se
 from kubefathom.cluster.owners import template_of, workload_of
 from kubefathom.cluster.scope import Scope, Target
 from kubefathom.errors import ClusterError, InputError, TargetError
+from kubefathom.platforms.fargate import fargate_nodes
 from kubefathom.platforms.log_router.environment import Environment
 from kubefathom.platforms.log_router.files import ConfigFile, ConfigFiles, alternatives, file_of, is_loose
 from kubefathom.platforms.log_router.shippers import (
@@ -58,7 +59,8 @@ def plan_logging(access: Access, request: Request, observer: Observer) -> Setup:
 def _for_fargate(source: Source, request: Request) -> Setup:
     if request.log_path or request.container:
         raise InputError("--log-path and --container are for --to sidecar", "The log router reads every stdout.")
-    source.read([Listing.of(Node), Listing.of(Pod), Listing.of(ConfigMap, NAMESPACE)])
+    if fargate_nodes(source.read([Listing.of(Node), Listing.of(ConfigMap, NAMESPACE)])):
+        source.read([Listing.of(Pod)])
     shipper = _find_shipper(source, source.access.namespace, request.shipper or request.target, request.variables)
     config = shipper.config()
     if config is None:

@@ -172,3 +172,37 @@ def test_fargate_s_own_word_counts_where_the_config_map_is_unread():
     message = "Disabled logging for pod due to invalid configmap. loki is not a supported output plugin."
     (finding,) = findings_of(made, event(made[-1], "LoggingDisabled", message), unread=["ConfigMap"])
     assert (finding.code, "loki" in finding.cause) == ("log-router-config-invalid", True)
+
+
+def test_pods_that_log_by_an_earlier_configuration_are_noted():
+    (finding,) = findings_of(on_fargate("LoggingEnabled"), router(made=ago(minutes=5)), target="deploy/web")
+    assert (finding.code, finding.severity) == ("log-router-newer-than-pods", "info")
+
+
+@pytest.mark.parametrize(
+    "documents",
+    [
+        shipper(FLUENTD + "<match **>\n  password hunter2\n</match>\n"),
+        [on_fargate(), router(namespace="shop", data={"output.conf": OUTPUT + "  HTTP_Passwd hunter2\n"})],
+        [on_fargate(), router(data={"outputs.conf": OUTPUT + "  HTTP_Passwd hunter2\n"})],
+    ],
+)
+def test_no_fix_repeats_a_password(documents):
+    (finding,) = findings_of(documents)
+    assert "hunter2" not in repr(finding)
+
+
+def test_on_a_real_control_plane_the_fix_turns_the_router_s_fault_into_a_restart(lab):
+    lab.namespace("shop")
+    made = on_fargate()[-1]
+    del made["metadata"]["ownerReferences"]
+    lab.create(made, router(namespace="shop")[1])
+    target = ("pod/" + made["metadata"]["name"], "-n", "shop")
+
+    def about_logging(findings):
+        return [finding for finding in findings if finding.code.startswith("log-")]
+
+    (finding,) = about_logging(lab.diagnose(*target))
+    assert finding.code == "log-router-config-misplaced"
+    lab.carry_out(finding.fixes[0])
+    assert [found.code for found in about_logging(lab.diagnose(*target))] == ["log-router-newer-than-pods"]

@@ -128,6 +128,10 @@ def test_any_text_is_parsed_or_refused_by_name(text):
         ({"output.conf": OUTPUT, "filters.conf": "[FILTER]\n Name lua\n Match *"}, "lua is not a supported filter"),
         ({"output.conf": OUTPUT, "filters.conf": "[FILTER]\n Name kubernetes\n Match *\n Kube_URL x"}, "Kube_URL"),
         ({"output.conf": OUTPUT, "parsers.conf": "[PARSER]\n Name p"}, "lacks Format"),
+        (
+            {"output.conf": OUTPUT, "filters.conf": "[FILTER]\n Name parser\n Match *\n Key_Name log\n Parser p"},
+            "parser p is not",
+        ),
     ],
 )
 def test_the_validator_finds(data, problem):

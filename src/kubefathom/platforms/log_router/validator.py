@@ -33,6 +33,8 @@ _REQUIRED = {
     "kinesis": ("region", "stream"),
     "parser": ("Key_Name", "Parser"),
 }
+_STOCK_PARSER = re.compile(r"cri|json|logfmt|mongodb|kube-custom|.*(?:apache|nginx|docker|syslog|envoy).*")
+"""Fluent Bit comes with these, and Fargate may load them."""
 _TRAILING_COMMENT = re.compile(r"\s#(?:\s|$)")
 
 
@@ -66,7 +68,7 @@ def problems_in(data: Mapping[str, str]) -> list[Problem]:
         else:
             sections += found
             problems += [problem for section in found for problem in _in_section(section)]
-    return problems or list(_in_routing(sections))
+    return problems or [*_in_routing(sections), *_in_parsing(sections)]
 
 
 def _in_keys(data: Mapping[str, str]) -> Iterator[Problem]:
@@ -145,6 +147,17 @@ def _in_routing(sections: list[Section]) -> Iterator[Problem]:
     elif not any(section.plugin == "rewrite_tag" for section in sections) and not any(map(_takes_pods, outputs)):
         what = f"Match {clipped(outputs[0].text('match'), 60)} fits no pod's log, which Fargate tags {TAG_PREFIX}*"
         yield Problem(str(outputs[0].place), what, "Set Match kube.* on the output.")
+
+
+def _in_parsing(sections: list[Section]) -> Iterator[Problem]:
+    defined = {section.text("name") for section in sections if section.kind == "PARSER"}
+    filters = (section for section in sections if (section.kind, section.plugin) == ("FILTER", "parser"))
+    for section in filters:
+        names = [setting.text for setting in section.settings if setting.name.lower() == "parser"]
+        if not any(name in defined or _STOCK_PARSER.fullmatch(name) for name in names):
+            name, meant = clipped(names[0], 40), near_miss(names[0], defined, 0.6)
+            remedy = f"Set Parser {meant}." if meant else f"Define the [PARSER] {name} in parsers.conf."
+            yield Problem(str(section.place), f"the filter's parser {name} is not defined in parsers.conf", remedy)
 
 
 def _takes_pods(output: Section) -> bool:

@@ -21,6 +21,7 @@ _OF_THE_NODE = (
     "emitter_name", "emitter_storage.type", "storage.total_limit_size", "tls.ca_file", "use_pod_association",
 )  # fmt: skip
 _READ_FROM_TAIL = ("name", "tag", "path", "exclude_path", "parser", "multiline.parser", "alias")
+_RUNTIMES = {"docker", "cri"}
 _TAG_PART = re.compile(r"\$TAG(?:\[(\d+)\])?|\$\(tag(?:\[(\d+)\])?\)")
 _FOR_SIDECARS = ("s3", "opensearch", "kinesis_streams", "forward", "http", "loki", "splunk", "datadog", "multiline")
 
@@ -76,6 +77,8 @@ class _Conversion:
             return None
         tuning = [each for each in section.settings if each.name.lower() not in _READ_FROM_TAIL]
         self._pipeline.leftovers.add_settings(tuning, section, "the new input has settings of its own")
+        if (joining := section.setting("multiline.parser")) and set(re.findall(r"[\w-]+", joining.text)) - _RUNTIMES:
+            self._pipeline.leftovers.add_settings([joining], section, "each line stays a record of its own")
         if selection == NOTHING:
             return None
         lane, name = self._pipeline.lane_for(selection), section.text("parser")
@@ -115,6 +118,9 @@ class _Conversion:
         written = [each for each in section.settings if each.name.lower() not in _ROUTING]
         of_node = [each for each in written if each.name.lower() in _OF_THE_NODE]
         pipeline.leftovers.add_settings(of_node, section, "it belongs to the node or the old pod")
+        if plugin == "kubernetes" and pipeline.is_sidecar:
+            unused = [each for each in written if each not in of_node and each.name.lower() != "merge_log"]
+            pipeline.leftovers.add_settings(unused, section, "the sidecar sets the pod's metadata itself")
         pairs = (self._entry(each, section, stream, plugin) for each in written if each not in of_node)
         settings: Entries = (("Name", plugin), *(pair for pair in pairs if pair[1]))
         if section.kind == "OUTPUT":

@@ -1,12 +1,12 @@
 """Adds the sidecar and its volumes to a workload's manifest."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from kubefathom.cluster.model import Container, Document, Job, KeyRef, Pod, Workload
 from kubefathom.cluster.owners import template_of
-from kubefathom.platforms.credentials import masked, masked_value
-from kubefathom.setups.logging.pipeline import PLACEHOLDER
+from kubefathom.platforms.credentials import masked_value
 
 NAME = "fluent-bit"
 POD_NAME = "POD_NAME"
@@ -25,7 +25,7 @@ class Injection:
     folder: str
     secrets: Mapping[str, KeyRef]
     hidden: list[str] = field(default_factory=list)
-    """The workload's own settings whose values were credentials, once `manifest` has run."""
+    """The keys of the Secret that must hold the workload's own credentials, once `manifest` has run."""
 
     @property
     def volume(self) -> str:
@@ -38,6 +38,10 @@ class Injection:
         present = next(at_folder, None)
         mount = {"name": present.name if present else _SHARED, "mountPath": self.folder}
         return mount | {"subPath": present.sub_path} if present and present.sub_path else mount
+
+    @property
+    def secret_name(self) -> str:
+        return f"{self.workload.name}-credentials"
 
     @property
     def _config_name(self) -> str:
@@ -95,16 +99,24 @@ class Injection:
         }
 
     def _hide_credentials(self, container: Document) -> None:
+        """They move to a Secret. Unlike a placeholder, one that is missing holds the rollout and breaks nothing."""
+
+        def moved(name: str) -> Document:
+            self.hidden.append(f"{container.get('name')}.{name}")
+            return {"name": name, "valueFrom": {"secretKeyRef": {"name": self.secret_name, "key": self.hidden[-1]}}}
+
         for variable in container.get("env") or ():
             name, value = str(variable.get("name")), variable.get("value")
             if isinstance(value, str) and masked_value(name, value) != value:
-                variable["value"] = PLACEHOLDER
-                self.hidden.append(f"variable {name} of container {container.get('name')}")
+                variable.update(moved(name), value=None)
         for key in ("command", "args"):
-            for index, word in enumerate(container.get(key) or ()):
-                if isinstance(word, str) and masked(word) != word:
-                    container[key][index] = PLACEHOLDER
-                    self.hidden.append(f"{key}[{index}] of container {container.get('name')}")
+            words = [str(word) for word in container.get(key) or ()]
+            for index, (before, word) in enumerate(itertools.pairwise(["", *words])):
+                follows_flag = before.startswith("-") and "=" not in before and not word.startswith("-")
+                if masked_value(before if follows_flag else "", word) != word:
+                    name = f"{key.upper()}_{index}"
+                    container["env"] = [*(container.get("env") or ()), moved(name)]
+                    container[key][index] = f"$({name})"
 
 
 def _as_manifest(workload: Workload | Pod) -> Document:

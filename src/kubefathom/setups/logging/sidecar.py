@@ -16,7 +16,7 @@ from kubefathom.results.commands import kubectl
 from kubefathom.results.setup import NotConverted, Setup
 from kubefathom.setups.logging.conversion import convert, region_of, steps_for_outputs
 from kubefathom.setups.logging.injection import NAME, POD_NAME, Injection
-from kubefathom.setups.logging.pipeline import MAIN, PLACEHOLDER, Entries, Pipeline, entries, rendered
+from kubefathom.setups.logging.pipeline import MAIN, Entries, Pipeline, entries, rendered
 from kubefathom.setups.logging.policy import policy_for
 from kubefathom.setups.logging.selection import EVERYTHING
 from kubefathom.wording import listed
@@ -82,9 +82,14 @@ def sidecar_setup(sidecar: Sidecar, shipper: Shipper, config: Config | None) -> 
     )
     steps = tuple(_steps(sidecar, shipper, pipeline, policy, is_converted=config is not None))
     manifests = (injection.config_map(data), injection.manifest())
-    why = f"credentials are never printed: put it in place of {PLACEHOLDER} before you apply this"
-    hidden = (NotConverted(f"{workload.ref}: {what}", why) for what in injection.hidden)
-    return Setup(manifests, policy, steps, (*pipeline.leftovers.listed(), *refused, *hidden))
+    if injection.hidden:
+        values = (f"--from-literal={key}=VALUE" for key in injection.hidden)
+        creation = kubectl(workload.namespace, "create", "secret", "generic", injection.secret_name, *values)
+        why = (
+            f"Credentials are never printed, so those in the spec of {workload.ref} now come from a Secret. Create it."
+        )
+        steps = (*steps[:-1], f"{why}\n{creation}", steps[-1])
+    return Setup(manifests, policy, steps, (*pipeline.leftovers.listed(), *refused))
 
 
 def _metadata(workload: Workload | Pod, writer: Container) -> list[Entries]:

@@ -15,6 +15,7 @@ from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.errors import InputError
+from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.fargate import is_fargate_node
 from kubefathom.platforms.log_router.files import Place, is_loose
 from kubefathom.platforms.log_router.shippers import Config, Shipper, config_sources, program_of, shipper_of
@@ -94,9 +95,9 @@ class Hearing:
 
     @cached_property
     def pods(self) -> list[Pod]:
-        """Those that run. A pod that a paste shows only by its log has no phase."""
+        """Those that are Ready: other rules explain the rest. A pod that a paste shows only by its log has no phase."""
         pods = pods_of(self.inquiry.cluster, self.workload)
-        return [pod for pod in pods if pod.active and pod.status.phase in ("Running", "") and not pod.is_manifest]
+        return [pod for pod in pods if pod.active and (pod.ready or not pod.status.phase) and not pod.is_manifest]
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -141,8 +142,9 @@ class Hearing:
     def rewrite(self, place: Place, new_lines: str, detail: str) -> tuple[Step, ...]:
         """The steps that replace one line of the configuration, keeping its indentation."""
         file = self.shipper.files.named(place.file)
-        if file is None or is_loose(file.holder):
-            return (manual(f"{detail} Change {place} to this.", body=new_lines),)
+        # A patch repeats the whole file, with any password in it.
+        if file is None or is_loose(file.holder) or masked(file.text) != file.text:
+            return manual(f"Change {place} to this. {detail}".strip(), body=new_lines), *self.restart()
         lines = file.text.split("\n")
         old = lines[place.line - 1]
         lines[place.line - 1 : place.line] = [old[: -len(old.lstrip())] + line for line in new_lines.split("\n")]

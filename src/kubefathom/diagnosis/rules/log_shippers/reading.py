@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kubefathom.cluster.model import Document, Node
+from kubefathom.cluster.model import DaemonSet, Document, Node
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch_template
 from kubefathom.diagnosis.registry import rule
@@ -105,7 +105,7 @@ def _parser_fix(hearing: Hearing, parser: Setting | None, *, both: bool) -> Fix:
             f"@type regexp\nexpression {_CRI_EXPRESSION}" if parser.name != "format" else f"format {_CRI_EXPRESSION}"
         )
         summary = "Parse CRI lines in the tail source: this regexp needs no plugin, and keeps the field log."
-        return Fix(summary, hearing.rewrite(parser.place, lines, ""))
+        return Fix(summary, hearing.rewrite(parser.place, lines, "Unless the nodes keep UTC, end time_format in %z."))
 
     def edit(template: Document) -> None:
         variables = items(container_in(nested(template, "spec"), hearing.container.name), "env")
@@ -121,12 +121,16 @@ def _format_of(node: Node) -> str:
     return "cri" if runtime in _CRI_RUNTIMES else runtime
 
 
+def _reads_containers(paths: str) -> bool:
+    return any(path.strip().startswith(f"{CONTAINER_LOGS}/") for path in paths.split(","))
+
+
 def _tails(hearing: Hearing) -> Iterator[_Tail]:
     """The inputs that read the containers' logs."""
     config = hearing.config
     if isinstance(config, FluentdConfig):
         for source in config.root.walk():
-            if source.name == "source" and source.plugin == "tail" and CONTAINER_LOGS in source.text("path"):
+            if source.name == "source" and source.plugin == "tail" and _reads_containers(source.text("path")):
                 parse = next(iter(source.all("parse")), None)
                 parser = parse.settings.get("@type") if parse else source.settings.get("format")
                 yield _Tail(parser, {"json": "docker", "cri": "cri"}.get(parser.text, "") if parser else "")
@@ -134,7 +138,7 @@ def _tails(hearing: Hearing) -> Iterator[_Tail]:
         formats = {section.text("name"): section.text("format") for section in config.of_kind("PARSER")}
         parses_later = any(section.plugin in ("parser", "multiline") for section in config.of_kind("FILTER"))
         for section in config.of_kind("INPUT"):
-            if section.plugin == "tail" and CONTAINER_LOGS in section.text("path"):
+            if section.plugin == "tail" and _reads_containers(section.text("path")):
                 parser = section.setting("multiline.parser") or section.setting("parser")
                 name = parser.text if parser and not parses_later else ""
                 is_json = formats.get(name, "json" if name in ("docker", "json") else "") == "json"
@@ -151,7 +155,9 @@ def log_files_unreadable(hearing: Hearing) -> Cause | None:
 
     Confirm with `kubectl exec POD -- ls -lL /var/log/containers`.
     """
-    if not hearing.workload.knows("spec.template.spec.volumes") or not (hearing.pods or hearing.nodes):
+    if not isinstance(hearing.workload, DaemonSet) or not (hearing.pods or hearing.nodes):
+        return None
+    if not (hearing.workload.knows("spec.template.spec.volumes") or hearing.spec.volumes):
         return None
     said = hearing.complaints(messages.UNREADABLE, at_least=2)
     mounts = _host_mounts(hearing)

@@ -1,16 +1,16 @@
 """Why the Fargate log router ships nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
-from kubefathom.cluster.model import ConfigMap, Document, Namespace, Pod, Workload
+from kubefathom.cluster.model import ConfigMap, Document, Namespace, Pod
 from kubefathom.cluster.owners import pods_of
-from kubefathom.cluster.times import parse_time
+from kubefathom.cluster.times import format_time, parse_time
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import create, manual, nested, patch
+from kubefathom.diagnosis.fixes import create, manual, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
+from kubefathom.diagnosis.rules.log_shippers.router_state import ANNOTATION, Router
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.distribution import distribution_of
@@ -24,7 +24,6 @@ from kubefathom.platforms.log_router.validator import (
     NAMESPACE,
     Problem,
     config_map_document,
-    namespace_document,
     problems_in,
 )
 from kubefathom.platforms.messages import shippers as messages
@@ -32,71 +31,8 @@ from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step
 from kubefathom.wording import clipped, counted, listed, near_miss
 
-_ANNOTATION = "Logging"
 _HOME = ConfigMap.ref_to(NAMESPACE, CONFIG_MAP)
 _NOT_IAM = "The pod execution role: the router is off, so it never calls AWS."
-_MOST_RESTARTS = 5
-_LABELS = {LABEL: LABEL_VALUE}
-
-
-@dataclass(frozen=True)
-class Router:
-    inquiry: Inquiry
-    pods: dict[Workload | Pod, list[Pod]]
-    """The running Fargate pods in scope."""
-
-    @cached_property
-    def config(self) -> ConfigMap | None:
-        return self.inquiry.get(ConfigMap, NAMESPACE, CONFIG_MAP)
-
-    @cached_property
-    def namespace(self) -> Namespace | None:
-        return self.inquiry.get(Namespace, None, NAMESPACE)
-
-    @cached_property
-    def silent(self) -> dict[Workload | Pod, list[Pod]]:
-        """Those that Fargate started without its router."""
-        found = {owner: [pod for pod in pods if self.verdict(pod)] for owner, pods in self.pods.items()}
-        return {owner: pods for owner, pods in found.items() if pods}
-
-    @property
-    def is_asked_about(self) -> bool:
-        """A workload with other trouble was named for that trouble."""
-        return any(self.inquiry.focus.names(owner.ref) and not self.inquiry.symptoms_of(owner) for owner in self.silent)
-
-    @property
-    def works(self) -> bool:
-        return not self.silent and any(_ANNOTATION in pod.annotations for pods in self.pods.values() for pod in pods)
-
-    def verdict(self, pod: Pod) -> str:
-        """Why Fargate disabled logging, in its own words; empty if it did not."""
-        annotation = pod.annotations.get(_ANNOTATION, "")
-        if annotation.startswith("LoggingEnabled"):
-            return ""
-        return next((event.message for event in self.inquiry.cluster.events(pod, "LoggingDisabled")), annotation)
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        return [Evidence(pods[0].ref, quoted(self.verdict(pods[0]))) for pods in list(self.silent.values())[:2]]
-
-    @property
-    def restarts(self) -> list[Step]:
-        why = "Fargate reads the configuration only when it creates a pod."
-        owners = list(self.silent or self.pods)
-        rolled = [owner.ref for owner in owners if owner.kind in ("Deployment", "StatefulSet")][:_MOST_RESTARTS]
-        steps = [
-            manual("" if ref != rolled[0] else why, kubectl_on(ref, "rollout restart"), about=ref) for ref in rolled
-        ]
-        rest = "Create the other Fargate pods again too." if rolled else f"{why} Create the pods again."
-        return [*steps, manual(rest)] if len(owners) > len(rolled) else steps
-
-    @property
-    def namespace_steps(self) -> list[Step]:
-        if self.namespace is None:
-            return [create(namespace_document(), "Unless it exists, with this label.")]
-        if self.namespace.labels.get(LABEL) == LABEL_VALUE:
-            return []
-        return [patch(self.namespace, lambda document: nested(document, "metadata", "labels").update(_LABELS))]
 
 
 @survey()
@@ -114,6 +50,11 @@ def router_ships_nothing(inquiry: Inquiry) -> Iterator[Cause]:
         causes = causes if any(causes) else [log_router_newer_than_pods(router, router.config)]
     else:
         causes = [log_router_config_misplaced(router) or log_router_not_configured(router)]
+    if router.works and not any(causes) and any(focus.names(owner.ref) for owner in router.pods):
+        why = (
+            "the cluster does not show it. If logs do not arrive, set flb_log_cw in aws-logging to see the router's own"
+        )
+        inquiry.not_checked("whether the Fargate pod execution role may write to the log destination", why)
     for cause in filter(None, causes):
         sufferers = cause.affected or [owner.ref for owner in router.silent or router.pods]
         has_other_trouble = focus.is_narrow and any(map(inquiry.symptoms_of, router.pods))
@@ -121,20 +62,21 @@ def router_ships_nothing(inquiry: Inquiry) -> Iterator[Cause]:
         yield replace(
             cause,
             affected=sufferers or [cause.subject],
-            symptom="Fargate ships no logs" if router.silent else "new Fargate pods would ship no logs",
+            symptom=cause.symptom
+            or ("Fargate ships no logs" if router.silent else "new Fargate pods would ship no logs"),
             severity=severity or cause.severity,
         )
 
 
 def _runs_on_fargate(pod: Pod) -> bool:
-    return (_ANNOTATION in pod.annotations or bool(pod.spec.node_name)) and is_fargate_pod(pod) and pod.active
+    return (ANNOTATION in pod.annotations or bool(pod.spec.node_name)) and is_fargate_pod(pod) and pod.active
 
 
 def _is_for_router(config: ConfigMap) -> bool:
     """Shippers' own ConfigMaps have outputs too, but come with an input."""
     if config.name == CONFIG_MAP:
         return config.namespace == NAMESPACE or any("[OUTPUT]" in text.upper() for text in config.data.values())
-    is_near = config.namespace == NAMESPACE or near_miss(config.name, [CONFIG_MAP], 0.85)
+    is_near = config.namespace == NAMESPACE or ("log" in config.name and near_miss(config.name, [CONFIG_MAP], 0.85))
     text = "".join(config.data.values()).upper() if is_near else ""
     return "[OUTPUT]" in text and "[INPUT]" not in text and not is_loose(config)
 
@@ -162,6 +104,7 @@ def log_router_config_invalid(router: Router, config: ConfigMap) -> Cause | None
         evidence=[*(Evidence(config.ref, masked(str(problem))) for problem in problems), *router.evidence],
         fixes=[Fix(masked(first.remedy), (step, *router.restarts), Risk.DISRUPTIVE if router.pods else Risk.SAFE)],
         ruled_out=[_NOT_IAM] if router.silent else [],
+        severity=Severity.ERROR if router.pods or config.is_manifest else Severity.WARNING,
     )
 
 
@@ -208,8 +151,10 @@ def log_router_newer_than_pods(router: Router, config: ConfigMap) -> Cause | Non
     `Logging` annotation. Create the pods again.
     """
     made = parse_time(config.metadata.creation_timestamp)
-    if not router.silent or config.is_manifest:
+    if config.is_manifest:
         return None
+    if not router.silent:
+        return _outdated(router, config)
     pods = [pod for owned in router.silent.values() for pod in owned]
     older = [pod for pod in pods if made and (born := parse_time(pod.metadata.creation_timestamp)) and born <= made]
     refusal = messages.ROUTER_REFUSED.first(map(router.verdict, pods))
@@ -230,6 +175,31 @@ def log_router_newer_than_pods(router: Router, config: ConfigMap) -> Cause | Non
     )
 
 
+def _outdated(router: Router, config: ConfigMap) -> Cause | None:
+    """Pods that log by an earlier configuration. Only a note: the change may not concern them."""
+    edits = config.document().get("metadata", {}).get("managedFields") or ()
+    stamps = [config.metadata.creation_timestamp, *(edit.get("time") for edit in edits if isinstance(edit, dict))]
+    changed = max(filter(None, map(parse_time, stamps)), default=None)
+
+    def is_older(pod: Pod) -> bool:
+        born = parse_time(pod.metadata.creation_timestamp)
+        return bool(born and changed and born < changed)
+
+    older = {owner: pods for owner, owned in router.pods.items() if (pods := list(filter(is_older, owned)))}
+    if not (older and changed and router.inquiry.focus.is_narrow):
+        return None
+    return Cause(
+        subject=config.ref,
+        summary=f"ConfigMap {CONFIG_MAP} was written at {format_time(changed)}, after pods of "
+        f"{listed((owner.ref for owner in older), 2)} started. Fargate reads it only when it creates a pod, so the "
+        "change has not reached them.",
+        fixes=[Fix("Restart the pods.", tuple(Router(router.inquiry, older).restarts), Risk.DISRUPTIVE)],
+        affected=[owner.ref for owner in older],
+        symptom="its pods predate the logging configuration",
+        severity=Severity.INFO,
+    )
+
+
 @rule("log-router-config-misplaced")
 def log_router_config_misplaced(router: Router) -> Cause | None:
     """The log router's ConfigMap has the wrong name or is in the wrong namespace.
@@ -243,7 +213,7 @@ def log_router_config_misplaced(router: Router) -> Cause | None:
     elif router.silent and inquiry.focus.namespace:
         inquiry.sees(ConfigMap, inquiry.focus.namespace)
     stray = next((found for found in inquiry.cluster.all(ConfigMap) if _is_for_router(found)), None)
-    if stray is None or is_loose(stray) or (router.works and not stray.is_manifest):
+    if stray is None or is_loose(stray) or not (stray.is_manifest or (router.pods and not router.works)):
         return None
     is_safe_to_print = all(masked(text) == text for text in stray.data.values())
     export = kubectl(stray.namespace, "get", stray.ref, "-o", "yaml")

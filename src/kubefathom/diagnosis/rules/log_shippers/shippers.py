@@ -27,7 +27,7 @@ _OTHER_SHIPPERS = ("filebeat", "promtail", "timberio/vector")
 def failing_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
     for workload in inquiry.focus.workloads:
         container = _shipper(inquiry, workload)
-        if container is None or any(not symptom.quiet for symptom in _stoppages(inquiry, workload)):
+        if container is None:
             continue
         hearing = Hearing(inquiry, workload, container)
         causes = (
@@ -55,12 +55,6 @@ def _shipper(inquiry: Inquiry, workload: Workload | Pod) -> Container | None:
 
 def _namespaces_with_logs(cluster: Cluster) -> set[str]:
     return {key.namespace for key in cluster.logs}
-
-
-def _stoppages(inquiry: Inquiry, workload: Workload | Pod) -> list[ContainerSymptom]:
-    """A shipper that crashes is for the rules about crashes."""
-    symptoms = inquiry.symptoms_of(workload)
-    return [each for each in symptoms if isinstance(each, ContainerSymptom) and each.sign is Sign.CRASHING]
 
 
 @rule("log-shipper-config-invalid", Sign.CRASHING, order=52)

@@ -185,6 +185,9 @@ def _text_field(options: Options) -> str:
     parsers = [parse.directive for parse in options.sections("parse")]
     for parse in options.sections("parse"):
         parse.ignore(*parse.directive.settings)
+        if parse.directive.plugin not in ("", "json", "cri", "none", "regexp", "multi_format"):
+            why = "each line is read as a CRI line, and stays a record of its own"
+            options.pipeline.leftovers.add(parse.directive.place, parse.directive, why)
         for pattern in parse.sections("pattern"):
             pattern.ignore(*pattern.directive.settings)
             parsers.append(pattern.directive)
