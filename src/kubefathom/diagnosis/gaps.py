@@ -7,7 +7,7 @@ from kubefathom.cluster.coverage import AwsLookup, Listing, LogKey
 from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.cluster.model import Event, Node, Object, PersistentVolume, PersistentVolumeClaim, Pod, Secret
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.results.commands import kubectl
+from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import NotChecked
 from kubefathom.wording import counted, listed
 
@@ -45,6 +45,17 @@ def gaps(inquiry: Inquiry) -> tuple[NotChecked, ...]:
         *_lookups(cluster, [need for need in needs if isinstance(need, AwsLookup)]),
         *inquiry.notes,
     )
+
+
+def loose_ends(cluster: Cluster, namespace: str | None) -> Iterator[NotChecked]:
+    """For a diagnosis without findings. Whoever pasted a pod that is not Ready, or a lone warning, asks about it."""
+    pods = cluster.all(Pod, namespace)
+    if unready := [pod for pod in pods if pod.origin.form == "text" and pod.status.phase == "Pending" and pod.active]:
+        why = "not started yet, with nothing to say whether that will last"
+        yield NotChecked(listed(str(pod.ref) for pod in unready), why, kubectl_on(unready[0].ref, "describe"))
+    warnings = (each for each in cluster.all(Event, namespace) if each.type == "Warning" and each.origin.form == "text")
+    if not pods and (reasons := dict.fromkeys(warning.reason for warning in warnings)):
+        yield NotChecked(f"the warning {listed(reasons)}", "it cannot be explained without its object")
 
 
 def _settled_anyway(inquiry: Inquiry, need: object) -> bool:

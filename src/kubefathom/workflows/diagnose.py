@@ -1,7 +1,7 @@
 """Read, diagnose, fetch what the rules asked for, and diagnose again."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from kubefathom.cluster.model import Namespace, Node, Object, Pod, Secret
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
 from kubefathom.diagnosis.focus import Focus, opened
+from kubefathom.diagnosis.gaps import loose_ends
 from kubefathom.diagnosis.runner import Pass, diagnose
 from kubefathom.errors import ClusterError, InputError, TargetError
 from kubefathom.results.findings import Diagnosis, NotChecked
@@ -33,18 +34,15 @@ def run_diagnosis(source: Source, scope: Scope, silences: Sequence[Silence] = ()
         return outcome_of(diagnose(cluster, scope, silences))
 
     cluster = read_scope(source, opened(scope))
-    if not source.is_live and not (cluster.coverage.complete or any(True for _ in cluster)):
+    if not (source.is_live or cluster.coverage.complete or any(True for _ in cluster)):
         raise InputError("the input holds no object to diagnose", "Add the output of `kubectl describe pods`.")
-    if scope.selector is not None and not Focus(cluster, scope).targets:
-        where = f" in namespace {scope.namespace}" if scope.namespace else ""
-        raise TargetError(f"no object that could be read{where} matches -l", "Check the labels, and the namespace.")
     diagnosis = source.until_settled(attempt)
     if scope.target:
         reports = Focus(source.read(), scope).reports
         asked_about = tuple(each for each in diagnosis.findings if reports((each.subject, *each.affected)))
         diagnosis = replace(diagnosis, findings=asked_about)
-    if not source.is_live and all(found.is_manifest for found in cluster) and not cluster.coverage.complete:
-        diagnosis = replace(diagnosis, not_checked=(_MANIFESTS_ALONE, *diagnosis.not_checked))
+    if not source.is_live:
+        diagnosis = replace(diagnosis, not_checked=(*_left_open(cluster, scope, diagnosis), *diagnosis.not_checked))
     return aimed_at_source(source, diagnosis)
 
 
@@ -70,6 +68,21 @@ def read_scope(source: Source, scope: Scope) -> Cluster:
     if source.is_live and scope.namespace:
         _require_target(source, scope)
     return cluster
+
+
+def _left_open(cluster: Cluster, scope: Scope, diagnosis: Diagnosis) -> Iterator[NotChecked]:
+    """Why a quiet diagnosis of these files is no bill of health."""
+    if not cluster.coverage.complete and all(found.is_manifest for found in cluster):
+        yield _MANIFESTS_ALONE
+    if not (diagnosis.findings or diagnosis.silenced or scope.target or scope.selector):
+        yield from loose_ends(cluster, scope.namespace)
+
+
+def require_match(source: Source, scope: Scope) -> None:
+    """After a diagnosis: a mistyped selector must not pass for health. `serve` does without, as matches come and go."""
+    if scope.selector is not None and not Focus(source.read(), scope).targets:
+        where = f" in namespace {scope.namespace}" if scope.namespace else ""
+        raise TargetError(f"no object that could be read{where} matches -l", "Check the labels, and the namespace.")
 
 
 def _require_target(source: Source, scope: Scope) -> None:

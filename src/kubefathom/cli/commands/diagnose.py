@@ -50,7 +50,7 @@ def command(
     from kubefathom.results.findings import Severity
     from kubefathom.sources.config import read_config
     from kubefathom.workflows.access import Source
-    from kubefathom.workflows.diagnose import run_diagnosis
+    from kubefathom.workflows.diagnose import require_match, run_diagnosis
 
     silences = read_config(config).silence
     if all_contexts:
@@ -74,6 +74,7 @@ def command(
 
         threshold = Severity(fail_on.replace("never", "error"))
         diagnosis = follow(source, scope, silences, wait, lambda latest: not latest.fails_at(threshold))
+    require_match(source, scope)
     if source.is_live and scope.namespace and not (target or selector or diagnosis.examined):
         terminal().notice(f"Found no workload in namespace {scope.namespace}. Look elsewhere with -n, or with -A.")
     output.show(diagnosis, render_diagnosis)

@@ -126,7 +126,10 @@ def _row(words: str) -> re.Match[str] | None:
 def _continues(row: list[Line], line: Line, previous: Line, following: Line) -> bool:
     if previous is not row[-1] or len(row) > 100 or not may_continue(line):
         return False
-    return len(previous.text) >= SHORTEST_WRAPPED or line.body.startswith(":") or _row(following.words) is not None
+    if line.body.startswith(":") or _row(following.words):
+        return True
+    is_new_sentence = previous.body.endswith(".") and line.body[0].isupper()
+    return len(previous.text) >= SHORTEST_WRAPPED and not is_new_sentence
 
 
 def _joined(lines: list[Line], widest: int) -> str:

@@ -1,10 +1,11 @@
 """Single lines that mean something alone: kubectl's short replies, and an event's message without its row."""
 
 from kubefathom.cluster.kinds import BY_KIND, kind_spelled
-from kubefathom.platforms.messages import pasted
+from kubefathom.platforms.messages import drains, pasted
+from kubefathom.sources.text import strays
 from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.events import is_event_line, kind_reported
-from kubefathom.sources.text.paste import EventView, ListingView, Paste, Subject
+from kubefathom.sources.text.paste import EventView, Form, ListingView, Paste, Place, Subject
 
 _MOST_WRAPS = 12
 
@@ -28,6 +29,9 @@ def read_kubectl_reply(paste: Paste, index: int) -> int | None:
             paste.not_found.append(
                 (Subject(model.__name__, match["name"], paste.place(command)), paste.position(index))
             )
+    elif match := drains.EVICTION_REFUSED.search(body):
+        pod = Subject("Pod", match["pod"], paste.place(command, match["namespace"] or ""))
+        paste.events.append(EventView(pod, paste.position(index), "Warning", "EvictionRefused", body, source="kubectl"))
     elif pasted.REFUSED.search(body):
         return _read_refusal(paste, index)
     elif not body.startswith("Client Version:"):
@@ -39,7 +43,7 @@ def read_lone_message(paste: Paste, index: int) -> int | None:
     body = paste.lines[index].body
     found = [(match.start(), reason) for reason, known in pasted.LONE_EVENTS.items() if (match := known.search(body))]
     if not found:
-        return None
+        return _read_lone_state(paste, index)
     start, reason = min(found)
     message, end = _whole_message(paste, index, start)
     if start and (quote := body[start - 1]) in "`'\"“":
@@ -51,6 +55,25 @@ def read_lone_message(paste: Paste, index: int) -> int | None:
     event_type = "Normal" if reason in ("NotTriggerScaleUp", "ExternalProvisioning", "FailedBinding") else "Warning"
     paste.events.append(EventView(subject, paste.position(index), event_type, reason, message, singled_out=True))
     return end
+
+
+def _read_lone_state(paste: Paste, index: int) -> int | None:
+    """The message of a container's state or of a node's condition, without what stood around it."""
+    body = paste.lines[index].body
+    if pasted.LOG_LINE.search(body):
+        return None
+    if match := strays.RUNTIME_ERROR.search(body):
+        message, end = _whole_message(paste, index, match.start())
+        subject = Subject("Pod", "", paste.place(paste.command))
+        said = f"Error: failed to start container: {message.partition('`')[0]}"
+        paste.events.append(EventView(subject, paste.position(index), "Warning", "Failed", said, singled_out=True))
+        return end
+    if match := strays.NETWORK_NOT_READY.search(body):
+        message, end = _whole_message(paste, index, match.start())
+        condition = {"type": "Ready", "status": "False", "reason": "KubeletNotReady", "message": message}
+        paste.add("Node", "", Place(), Form.DESCRIBE, index).hint("status.conditions", [condition])
+        return end
+    return None
 
 
 def _read_refusal(paste: Paste, index: int) -> int:

@@ -7,7 +7,7 @@ from kubefathom.sources.text.assembly.merging import Objects
 from kubefathom.sources.text.assembly.subjects import UNNAMED, WORKLOADS
 from kubefathom.sources.text.names import workload_name
 from kubefathom.sources.text.paste import Form, LogView, Paste, Place, Position, Subject, View, dig, mapping, mappings
-from kubefathom.sources.text.stray_logs import AUTOSCALER_SOURCE
+from kubefathom.sources.text.strays import AUTOSCALER_SOURCE, QUOTED_LAST_WORDS
 from kubefathom.sources.text.values import parse_labels
 
 _LONGEST_TRACE = 200
@@ -70,7 +70,7 @@ def _pod_behind_stray_lines(paste: Paste, namespace: str) -> View | None:
     lines = paste.stray_log_lines[-_LONGEST_TRACE:]
     is_autoscaler = any(AUTOSCALER_SOURCE.each(lines))
     is_stuck = is_autoscaler and autoscaler.REFRESH_FAILED.first(lines)
-    if not (pasted.LAST_WORDS.first(lines) or is_stuck):
+    if not (pasted.LAST_WORDS.first(lines) or QUOTED_LAST_WORDS.first(lines) or is_stuck):
         return None
     name, home = (f"cluster-autoscaler-{UNNAMED}", "kube-system") if is_autoscaler else (UNNAMED, namespace)
     pod = View(Subject("Pod", name, Place(home)), Form.MENTION, Position(0, paste.files[0], 1))
