@@ -2,7 +2,6 @@
 
 import copy
 import heapq
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -14,11 +13,11 @@ from kubefathom.cluster.model import Event, LabelSelector, Lease, Node, Object, 
 from kubefathom.cluster.reading import Reading
 from kubefathom.cluster.selectors import selects
 from kubefathom.cluster.times import EPOCH, parse_time
+from kubefathom.cluster.versions import parse_version
 
 K = TypeVar("K", bound=Object)
 T = TypeVar("T")
 _Table = dict[tuple[str, str], Object]
-_VERSION = re.compile(r"v?(\d+)\.(\d+)")
 
 
 class Cluster:
@@ -219,4 +218,4 @@ def _version(cluster: Cluster) -> tuple[int, int] | None:
         if cluster.server_version
         else {node.status.node_info.kubelet_version for node in cluster.all(Node)}
     )
-    return max(((int(match[1]), int(match[2])) for match in map(_VERSION.match, written) if match), default=None)
+    return max(filter(None, map(parse_version, written)), default=None)

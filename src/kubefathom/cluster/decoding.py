@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Raw, inspect
 from msgspec.structs import force_setattr, replace
 
+from kubefathom.cluster.documents import mapping, sequence, value_at
 from kubefathom.cluster.kinds import BY_SPELLING, KINDS, model_for
 from kubefathom.cluster.model import (
     Document,
@@ -102,14 +103,13 @@ def _settled(found: Object, raw: Raw, origin: Origin, namespace: str) -> Object:
 
 
 def _without_secret_values(secret: Document) -> Document:
-    metadata = dict(_mapping(secret.get("metadata")))
-    keys = [*_mapping(secret.get("data")), *_mapping(secret.get("stringData"))]
-    managers = metadata.pop("managedFields", None)
-    for entry in managers if isinstance(managers, list) else ():
-        managed = _mapping(_mapping(_mapping(entry).get("fieldsV1")).get("f:data"))
+    metadata = dict(mapping(secret.get("metadata")))
+    keys = [*mapping(secret.get("data")), *mapping(secret.get("stringData"))]
+    for entry in sequence(metadata.pop("managedFields", None)):
+        managed = mapping(value_at(entry, "fieldsV1", "f:data"))
         keys += [key[2:] for key in managed if key.startswith("f:") and "data" not in secret]
     # Tools copy a whole Secret into annotations, kubectl's last-applied-configuration among them.
-    annotations = _mapping(metadata.get("annotations"))
+    annotations = mapping(metadata.get("annotations"))
     metadata["annotations"] = {key: annotations[key] for key in _SAFE_SECRET_ANNOTATIONS if key in annotations}
     harmless = {key: secret[key] for key in _SAFE_SECRET_FIELDS if isinstance(secret.get(key), str | bool)}
     harmless |= {"x-unknown": secret["x-unknown"]} if "x-unknown" in secret else {}
@@ -119,7 +119,7 @@ def _without_secret_values(secret: Document) -> Document:
 def _in_modelled_form(model: type[Object], document: Document) -> Document:
     if model is Event:
         return {_EVENT_FIELDS.get(key, key): value for key, value in document.items()}
-    if model is ReplicationController and (selector := _mapping(document.get("spec")).get("selector")):
+    if model is ReplicationController and (selector := mapping(document.get("spec")).get("selector")):
         return document | {"spec": document["spec"] | {"selector": {"matchLabels": selector}}}
     if model is HorizontalPodAutoscaler and document.get("apiVersion") == "autoscaling/v1":
         return _with_annotated_conditions(document)
@@ -128,16 +128,12 @@ def _in_modelled_form(model: type[Object], document: Document) -> Document:
 
 def _with_annotated_conditions(autoscaler: Document) -> Document:
     """autoscaling/v1 has no field for conditions, so the server keeps them in an annotation."""
-    annotations = _mapping(_mapping(autoscaler.get("metadata")).get("annotations"))
+    annotations = mapping(value_at(autoscaler, "metadata", "annotations"))
     try:
         conditions = msgspec.json.decode(str(annotations.get("autoscaling.alpha.kubernetes.io/conditions")))
     except msgspec.DecodeError:
         return autoscaler
-    return autoscaler | {"status": {"conditions": conditions} | _mapping(autoscaler.get("status"))}
-
-
-def _mapping(value: Any) -> Document:
-    return value if isinstance(value, dict) else {}
+    return autoscaler | {"status": {"conditions": conditions} | mapping(autoscaler.get("status"))}
 
 
 def _converted(fields: Document, model: type[Object]) -> Object:

@@ -7,12 +7,16 @@ WORKLOAD_KINDS: tuple[type[Workload], ...] = (
     m.Deployment, m.StatefulSet, m.DaemonSet, m.CronJob, m.Job, m.ReplicaSet, m.ReplicationController,
 )  # fmt: skip
 
+VOLUME_KINDS: tuple[type[Object], ...] = (
+    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
+    m.CSINode, m.CSIDriver, m.CSIStorageCapacity,
+)  # fmt: skip
+"""What decides where a pod with volumes can run."""
+
 KINDS: tuple[type[Object], ...] = (
     *WORKLOAD_KINDS, m.Pod, m.Node, m.Event, m.Namespace, m.ConfigMap, m.Secret, m.ServiceAccount, m.Lease,
     m.Service, m.Endpoints, m.EndpointSlice, m.Ingress, m.APIService,
-    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
-    m.CSIDriver, m.CSINode, m.CSIStorageCapacity,
-    m.ResourceQuota, m.LimitRange, m.PriorityClass, m.RuntimeClass,
+    *VOLUME_KINDS, m.ResourceQuota, m.LimitRange, m.PriorityClass, m.RuntimeClass,
     m.MutatingWebhookConfiguration, m.ValidatingWebhookConfiguration,
     m.HorizontalPodAutoscaler, m.PodDisruptionBudget,
     m.Role, m.ClusterRole, m.RoleBinding, m.ClusterRoleBinding,

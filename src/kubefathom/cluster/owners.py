@@ -23,13 +23,10 @@ from kubefathom.cluster.model import (
 )
 
 TEMPLATE_HASH_LABEL = "pod-template-hash"
-PER_POD_LABELS = (
-    TEMPLATE_HASH_LABEL,
-    "controller-revision-hash",
-    "pod-template-generation",
-    "statefulset.kubernetes.io/pod-name",
-    "apps.kubernetes.io/pod-index",
-)
+REVISION_LABEL = "controller-revision-hash"
+POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
+POD_INDEX_LABEL = "apps.kubernetes.io/pod-index"
+PER_POD_LABELS = (TEMPLATE_HASH_LABEL, REVISION_LABEL, "pod-template-generation", POD_NAME_LABEL, POD_INDEX_LABEL)
 _HASHED_NAME = re.compile(r"(.+)-([bcdfghjklmnpqrstvwxz0-9]{5,10})")
 
 
@@ -113,6 +110,11 @@ def children_of(cluster: Cluster, workload: Workload) -> list[Workload]:
 def is_controlled_by(owned: Object, owner: Object) -> bool:
     controller = owned.controller
     return controller is not None and (controller.kind, controller.name) == (owner.kind, owner.name)
+
+
+def as_controller(owner: Workload) -> OwnerReference:
+    """How the objects that it creates refer to it."""
+    return OwnerReference(owner.API_VERSION, owner.kind, owner.name, owner.metadata.uid, controller=True)
 
 
 def template_of(workload: Workload | Pod) -> PodTemplate:

@@ -1,9 +1,9 @@
-"""What a pod asks of its node, summed the way that the scheduler and quotas do."""
+"""What a pod or a claim asks for, summed the way that the scheduler and quotas do."""
 
 from collections.abc import Callable, Mapping
 
-from kubefathom.cluster.model import Container, PodSpec
-from kubefathom.cluster.quantity import amounts
+from kubefathom.cluster.model import Container, PersistentVolumeClaim, PodSpec
+from kubefathom.cluster.quantity import amount, amounts
 
 Amounts = dict[str, int]
 
@@ -32,12 +32,16 @@ def pod_limits(spec: PodSpec) -> Amounts:
     return _added(total, {name: value for name, value in amounts(spec.overhead or {}).items() if total.get(name)})
 
 
+def requested_storage(claim: PersistentVolumeClaim) -> int:
+    return amount("storage", claim.spec.resources.requests.get("storage"))
+
+
 def _peak(spec: PodSpec, of: Callable[[Container], Amounts]) -> Amounts:
     running: Amounts = {}
     starting: Amounts = {}
     for container in spec.init_containers:
         step = _added(running, of(container))
-        if container.restart_policy == "Always":
+        if container.is_sidecar:
             running = step
         starting = _highest(starting, step)
     for container in spec.containers:

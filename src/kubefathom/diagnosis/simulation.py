@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.decoding import MalformedObject, decode_document
 from kubefathom.cluster.model import DaemonSet, Deployment, Node, Object, Pod, Ref, StatefulSet, Workload
-from kubefathom.cluster.owners import pods_of, template_of
+from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.patches import patched
-from kubefathom.cluster.quantity import share_of
+from kubefathom.cluster.rollouts import DEFAULT_ROLLING_SHARE, available, max_unavailable, old_pods
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import PodSymptom, Symptom
-from kubefathom.placement.daemons import daemon_blockers, daemon_pod
+from kubefathom.placement.daemons import daemon_blockers, daemon_pod, pinned_node
 from kubefathom.placement.templates import ordinal_index, pod_from, replacement_for
 from kubefathom.platforms.admission.defaults import with_defaults
 from kubefathom.results.findings import Fix, Step
@@ -21,7 +21,17 @@ from kubefathom.results.findings import Fix, Step
 if TYPE_CHECKING:
     from kubefathom.placement.engine import Placement
 
-DEFAULT_ROLLING_SHARE = "25%"
+
+__all__ = [
+    "DEFAULT_ROLLING_SHARE",
+    "available",
+    "checked",
+    "fits_after",
+    "max_unavailable",
+    "old_pods",
+    "pinned_node",
+    "placement_for",
+]
 
 
 def checked(inquiry: Inquiry, symptom: Symptom, fix: Fix) -> Fix:
@@ -67,35 +77,6 @@ def fits_after(cluster: Cluster, symptom: PodSymptom, steps: Sequence[Step]) -> 
             after.remove_pod(old)
         answers.add(after.judge(pod).schedulable)
     return False if False in answers else None if None in answers else True
-
-
-def max_unavailable(deployment: Workload) -> int:
-    """How many replicas a rollout may take down."""
-    strategy, replicas = deployment.spec.strategy, deployment.desired
-    if strategy.type == "Recreate":
-        return replicas
-    rolling = strategy.rolling_update
-    written = [DEFAULT_ROLLING_SHARE if each is None else each for each in (rolling.max_surge, rolling.max_unavailable)]
-    surge, unavailable = share_of(written[0], replicas, round_up=True), share_of(written[1], replicas, round_up=False)
-    return unavailable or int(not surge)
-
-
-def old_pods(cluster: Cluster, deployment: Workload, newcomer: Pod) -> list[Pod]:
-    """The placed pods of other revisions than the newcomer's."""
-    revision = newcomer.controller and newcomer.controller.name
-    placed = (pod for pod in pods_of(cluster, deployment) if pod.active and pod.spec.node_name)
-    return [pod for pod in placed if pod.controller and pod.controller.name != revision]
-
-
-def available(cluster: Cluster, deployment: Workload) -> int:
-    return sum(pod.active and pod.ready for pod in pods_of(cluster, deployment))
-
-
-def pinned_node(pod: Pod) -> str:
-    """The node that a DaemonSet made the pod for; empty for any other pod."""
-    required = pod.spec.affinity.node_affinity.required
-    fields = [each for term in required.node_selector_terms for each in term.match_fields] if required else []
-    return next((each.values[0] for each in fields if pod.is_daemon and each.operator == "In" and each.values), "")
 
 
 def _outcome(cluster: Cluster, symptom: PodSymptom, steps: Sequence[Step]) -> dict[Ref, Object | None] | None:

@@ -5,8 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from heapq import merge
 
 from kubefathom.cluster.cluster import Cluster, grouped
-from kubefathom.cluster.model import Node, NodeSelectorTerm, PersistentVolume, PersistentVolumeClaim
+from kubefathom.cluster.model import (
+    SHARED_ACCESS_MODES,
+    Node,
+    NodeSelectorTerm,
+    PersistentVolume,
+    PersistentVolumeClaim,
+)
 from kubefathom.cluster.quantity import amount
+from kubefathom.cluster.requests import requested_storage
 from kubefathom.cluster.selectors import selects
 from kubefathom.placement.claims import Assumptions, ClaimState, ClaimUse
 from kubefathom.placement.queries import meets
@@ -25,10 +32,6 @@ def reach_of(volume: PersistentVolume) -> tuple[NodeSelectorTerm, ...] | None:
 def _reaches(volume: PersistentVolume, node: Node) -> bool:
     terms = reach_of(volume)
     return terms is None or any(meets(term.match_expressions, node.labels) for term in terms)
-
-
-def size_of(claim: PersistentVolumeClaim) -> int:
-    return amount("storage", claim.spec.resources.requests.get("storage"))
 
 
 def _capacity(volume: PersistentVolume) -> int:
@@ -77,7 +80,7 @@ class Stock:
 
 
 def _can_hold(volume: PersistentVolume, claim: PersistentVolumeClaim) -> bool:
-    return _capacity(volume) >= size_of(claim) and volume.spec.volume_mode == claim.spec.volume_mode
+    return _capacity(volume) >= requested_storage(claim) and volume.spec.volume_mode == claim.spec.volume_mode
 
 
 def _stocks(cluster: Cluster) -> dict[str, Stock]:
@@ -107,7 +110,7 @@ def choose_volumes(
 ) -> dict[str, PersistentVolume]:
     """By claim name. The smallest claim chooses first, and takes the smallest volume that serves."""
     chosen: dict[str, PersistentVolume] = {}
-    for use in sorted(waiting, key=lambda use: size_of(use.claim) if use.claim else 0):
+    for use in sorted(waiting, key=lambda use: requested_storage(use.claim) if use.claim else 0):
         if use.claim and (stock := stock_for(cluster, use)):
             mine = [volume.name for volume in chosen.values()]
             if volume := stock.smallest(use.claim, node, taken, mine):
@@ -125,5 +128,5 @@ def assume_bound(cluster: Cluster, uses: Sequence[ClaimUse], node: Node, assumpt
         if volume := chosen.get(use.name):
             assumptions.volumes[key] = volume
             assumptions.taken.add(volume.name)
-        elif not {"ReadWriteMany", "ReadOnlyMany"} & set(use.claim.spec.access_modes):
+        elif SHARED_ACCESS_MODES.isdisjoint(use.claim.spec.access_modes):
             assumptions.nodes[key] = node.name

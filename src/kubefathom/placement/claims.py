@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.decoding import MalformedObject, decode_document
 from kubefathom.cluster.model import (
+    SELECTED_NODE_ANNOTATION,
     ClaimTemplate,
     Document,
     Origin,
@@ -22,7 +23,6 @@ from kubefathom.cluster.model import (
 
 CLAIM_TEMPLATES_ANNOTATION = "kubefathom/claim-templates"
 """On a simulated StatefulSet pod: its volumeClaimTemplates as JSON. It never reaches a cluster."""
-_SELECTED_NODE_ANNOTATION = "volume.kubernetes.io/selected-node"
 _BOUND_ANNOTATION = "pv.kubernetes.io/bind-completed"
 _PLANNED = Origin("manifest")
 
@@ -95,7 +95,7 @@ def _use(cluster: Cluster, pod: Pod, name: str, volume: Volume, assumptions: Ass
     state = ClaimState.BOUND if bound else _state(cluster, claim, storage_class)
     if bound is None and claim.spec.volume_name:
         bound = cluster.get(PersistentVolume, None, claim.spec.volume_name)
-    selected = assumptions.nodes.get(key) or claim.annotations.get(_SELECTED_NODE_ANNOTATION, "")
+    selected = assumptions.nodes.get(key) or claim.annotations.get(SELECTED_NODE_ANNOTATION, "")
     return ClaimUse(name, state, claim, bound, storage_class, selected, from_template)
 
 

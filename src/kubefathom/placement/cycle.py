@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kubefathom.cluster.model import Pod
+from kubefathom.cluster.model import DEFAULT_SCHEDULER, Pod
 from kubefathom.placement.blockers import Blocker, Plugin
 from kubefathom.placement.columns import Mask, Numbers
 from kubefathom.placement.plugins import (
@@ -20,7 +20,7 @@ from kubefathom.placement.plugins import (
     volume_rules,
 )
 from kubefathom.placement.plugins.base import Filter, Points, Scorer, Situation, on_every_node
-from kubefathom.placement.profile import DEFAULT_SCHEDULER, WEIGHTS
+from kubefathom.placement.profile import WEIGHTS
 from kubefathom.wording import listed
 
 _Filters = Callable[[Situation], Iterable[Filter]]

@@ -9,13 +9,13 @@ from kubefathom.cluster.model import (
     Node,
     NodeSelector,
     NodeSelectorTerm,
-    OwnerReference,
     Pod,
     PodSpec,
     Requirement,
     Toleration,
     Workload,
 )
+from kubefathom.cluster.owners import as_controller
 from kubefathom.placement.blockers import Blocker, Plugin
 from kubefathom.placement.node_rules import NAME_FIELD, label_blockers, taint_blockers
 
@@ -55,6 +55,13 @@ def daemon_pod(daemon_set: Workload, node: Node) -> Pod:
     return replace(pod, metadata=metadata, spec=_requiring(pod.spec, NodeSelector((pin,))))
 
 
+def pinned_node(pod: Pod) -> str:
+    """The node that a DaemonSet made the pod for; empty for any other pod."""
+    required = pod.spec.affinity.node_affinity.required
+    fields = [each for term in required.node_selector_terms for each in term.match_fields] if required else []
+    return next((each.values[0] for each in fields if pod.is_daemon and each.operator == "In" and each.values), "")
+
+
 def daemon_tolerations(spec: PodSpec) -> tuple[Toleration, ...]:
     """The template's tolerations, and those that the controller adds to every pod."""
     implicit = (*_IMPLICIT, _ON_HOST_NETWORK) if spec.host_network else _IMPLICIT
@@ -83,13 +90,12 @@ def _requiring(spec: PodSpec, required: NodeSelector | None) -> PodSpec:
 @functools.lru_cache(maxsize=1)
 def _unpinned_pod(daemon_set: Workload) -> Pod:
     template = daemon_set.template
-    owner = OwnerReference(daemon_set.API_VERSION, daemon_set.kind, daemon_set.name, daemon_set.metadata.uid, True)
     metadata = Metadata(
         daemon_set.name,
         namespace=daemon_set.namespace,
         labels=template.metadata.labels,
         annotations=template.metadata.annotations,
-        owner_references=(owner,),
+        owner_references=(as_controller(daemon_set),),
     )
     unknown = tuple(path.removeprefix(_TEMPLATE) for path in daemon_set.unknown if path.startswith(_TEMPLATE))
     if daemon_set.origin.form == "inferred":

@@ -69,7 +69,7 @@ def host_ports(pod: Pod) -> list[HostPort]:
     spec = pod.spec
     containers = spec.containers
     if spec.init_containers:
-        containers += tuple(each for each in spec.init_containers if each.restart_policy == "Always")
+        containers += spec.sidecars
     return [
         HostPort(number, port.protocol or "TCP", port.host_ip or ANY_ADDRESS)
         for container in containers

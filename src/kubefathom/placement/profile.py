@@ -4,7 +4,6 @@ from enum import StrEnum
 
 from kubefathom.placement.blockers import Plugin
 
-DEFAULT_SCHEDULER = "default-scheduler"
 MAX_SCORE = 100
 NODES_BEFORE_SAMPLING = 100
 

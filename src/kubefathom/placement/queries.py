@@ -5,10 +5,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import LabelSelector, Namespace, Pod, PodAffinityTerm, Requirement
+from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, LabelSelector, Namespace, Pod, PodAffinityTerm, Requirement
 from kubefathom.cluster.selectors import format_requirements, requirements_of, satisfies
-
-NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name"
 
 Requirements = tuple[Requirement, ...]
 Label = tuple[str, str]

@@ -29,15 +29,21 @@ from kubefathom.cluster.model import (
     Volume,
     Workload,
 )
-from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL, children_of, pods_of, workloads
+from kubefathom.cluster.owners import (
+    POD_INDEX_LABEL,
+    POD_NAME_LABEL,
+    REVISION_LABEL,
+    TEMPLATE_HASH_LABEL,
+    as_controller,
+    children_of,
+    pods_of,
+    workloads,
+)
 from kubefathom.placement.claims import CLAIM_TEMPLATES_ANNOTATION
 from kubefathom.placement.daemons import template_spec
 from kubefathom.platforms.admission.defaults import with_defaults
 
-_REVISION_LABEL = "controller-revision-hash"
-_POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
-_POD_INDEX_LABEL = "apps.kubernetes.io/pod-index"
-ORDINAL_LABELS = (_POD_NAME_LABEL, _POD_INDEX_LABEL)
+ORDINAL_LABELS = (POD_NAME_LABEL, POD_INDEX_LABEL)
 _JOB_NAME_LABELS = ("batch.kubernetes.io/job-name", "job-name")
 _PASSING_TAINTS = (
     Taint("node.kubernetes.io/not-ready", effect="NoExecute"),
@@ -56,7 +62,7 @@ def pod_from(cluster: Cluster, workload: Workload | Pod, index: int = 0) -> Pod:
     if isinstance(workload, Pod):
         return _recreated(cluster, workload, f"{workload.name}-new-{index}" if index else workload.name)
     template = workload.template
-    owner = OwnerReference(workload.API_VERSION, workload.kind, workload.name, workload.metadata.uid, True)
+    owner = as_controller(workload)
     labels, spec = template.metadata.labels, template.spec
     if isinstance(workload, Deployment):
         owner, revision = _replica_set(cluster, workload)
@@ -119,7 +125,7 @@ def numbered(pod: Pod, workload: Workload | Pod, index: int) -> Pod:
 
 
 def _would_be_updated(owner: StatefulSet, pod: Pod, index: int) -> bool:
-    revision = pod.labels.get(_REVISION_LABEL)
+    revision = pod.labels.get(REVISION_LABEL)
     outdated = bool(revision) and owner.status.update_revision not in ("", revision)
     return outdated and index >= owner.spec.update_strategy.rolling_update.partition
 
@@ -134,12 +140,12 @@ def _recreated(cluster: Cluster, pod: Pod, name: str) -> Pod:
         owner_references=old.owner_references,
     )
     if spec.node_name and not pod.is_manifest:
-        spec = replace(spec, node_name=_pinned_node(cluster, pod))
+        spec = replace(spec, node_name=_node_name_in_template(cluster, pod))
     fresh = Pod(metadata=metadata, spec=spec, unknown=pod.unknown, origin=replace(pod.origin, form="manifest"))
     return _admitted(cluster, fresh)
 
 
-def _pinned_node(cluster: Cluster, pod: Pod) -> str:
+def _node_name_in_template(cluster: Cluster, pod: Pod) -> str:
     """The nodeName in the template that the pod came from."""
     reference = pod.controller
     owner = reference and cluster.find(ref_for(reference.api_version, reference.kind, pod.namespace, reference.name))
@@ -190,8 +196,7 @@ def _replica_set(cluster: Cluster, deployment: Deployment) -> tuple[OwnerReferen
     for child in reversed(children):
         if _without_hash(child.template) == wanted:
             hashed = child.template.metadata.labels.get(TEMPLATE_HASH_LABEL)
-            reference = OwnerReference(child.API_VERSION, child.kind, child.name, child.metadata.uid, True)
-            return reference, {TEMPLATE_HASH_LABEL: hashed} if hashed else {}
+            return as_controller(child), {TEMPLATE_HASH_LABEL: hashed} if hashed else {}
     # Without ReplicaSets to compare, the newest pod tells which one is current.
     if not children and _without_hash(current.template) == wanted:
         hashed_pods = (pod for pod in pods_of(cluster, current) if TEMPLATE_HASH_LABEL in pod.labels)
@@ -220,7 +225,7 @@ def _as_replica(cluster: Cluster, pod: Pod, owner: StatefulSet, index: int) -> P
     annotations = pod.annotations
     if templates := owner.spec.volume_claim_templates:
         annotations = annotations | {CLAIM_TEMPLATES_ANNOTATION: msgspec.json.encode(templates).decode()}
-    metadata = replace(pod.metadata, labels=pod.labels | {_REVISION_LABEL: revision}, annotations=annotations)
+    metadata = replace(pod.metadata, labels=pod.labels | {REVISION_LABEL: revision}, annotations=annotations)
     return _with_ordinal(replace(pod, metadata=metadata), owner, index)
 
 
@@ -234,7 +239,7 @@ def _with_ordinal(pod: Pod, owner: StatefulSet, index: int) -> Pod:
         for each in owner.spec.volume_claim_templates
     }
     volumes = (*claimed.values(), *(volume for volume in pod.spec.volumes if volume.name not in claimed))
-    labels = pod.labels | {_POD_NAME_LABEL: name, _POD_INDEX_LABEL: str(ordinal)}
+    labels = pod.labels | {POD_NAME_LABEL: name, POD_INDEX_LABEL: str(ordinal)}
     return replace(
         pod, metadata=replace(pod.metadata, name=name, labels=labels), spec=replace(pod.spec, volumes=volumes)
     )

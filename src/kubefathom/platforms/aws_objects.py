@@ -1,9 +1,20 @@
 """AWS's answers as objects of the cluster: `Other` objects with AWS's own fields under `spec`."""
 
-from typing import Any
-
 from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.documents import mapping, mappings, string_map, strings, whole_number
 from kubefathom.cluster.model import Document, Other
+
+__all__ = [
+    "API_VERSION",
+    "aws_object",
+    "aws_objects",
+    "mapping",
+    "mappings",
+    "spec_of",
+    "string_map",
+    "strings",
+    "whole_number",
+]
 
 API_VERSION = "aws.kubefathom.io/v1"
 
@@ -19,29 +30,3 @@ def aws_object(cluster: Cluster, kind: str, name: str) -> Other | None:
 
 def spec_of(found: Other) -> Document:
     return mapping(found.document().get("spec"))
-
-
-def mapping(value: Any) -> Document:
-    """Documents without a model are unchecked, so a field may hold anything."""
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: Any) -> list[Document]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def strings(value: Any) -> list[str]:
-    return [str(item) for item in value] if isinstance(value, list) else []
-
-
-def string_map(value: Any) -> dict[str, str]:
-    return {str(key): _written(item) for key, item in mapping(value).items()}
-
-
-def whole_number(value: Any) -> int | None:
-    text = str(value)
-    return int(text) if text.isdecimal() and len(text) < 19 else None
-
-
-def _written(value: Any) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

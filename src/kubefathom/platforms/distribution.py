@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import REGION_LABEL, ConfigMap, DaemonSet, Node, Other
-from kubefathom.platforms.aws_objects import mapping
 
 _LABEL_PREFIXES = {
     "kops": ("kops.k8s.io/",),

@@ -3,6 +3,7 @@
 import re
 
 from kubefathom.cluster.model import Node, PersistentVolume
+from kubefathom.cluster.versions import parse_version
 
 DRIVER = "ebs.csi.aws.com"
 AUTO_MODE_DRIVER = "ebs.csi.eks.amazonaws.com"
@@ -23,7 +24,6 @@ _XEN_FAMILIES = frozenset({
 _INSTANCE_TYPE = re.compile(r"(?P<family>[a-z]+(?P<generation>\d+)[a-z0-9-]*)\.(?P<size>[a-z0-9-]+)")
 _VOLUME_ID = re.compile(r"\bvol-[0-9a-z]+")
 _INSTANCE_ID = re.compile(r"\bi-[0-9a-f]+$")
-_KUBELET_VERSION = re.compile(r"v?(\d+)\.(\d+)")
 _IMAGES_WITHOUT_NVME_LINKS = re.compile(r"jessie|Debian GNU/Linux 8\b|Ubuntu 14\.04", re.IGNORECASE)
 
 
@@ -74,5 +74,5 @@ def image_lacks_nvme_links(node: Node) -> bool:
 
 
 def kubelet_predates_nvme(node: Node) -> bool:
-    match = _KUBELET_VERSION.match(node.status.node_info.kubelet_version)
-    return match is not None and (int(match[1]), int(match[2])) < NVME_SINCE
+    version = parse_version(node.status.node_info.kubelet_version)
+    return version is not None and version < NVME_SINCE

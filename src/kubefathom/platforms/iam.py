@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import Document
+from kubefathom.platforms.rbac import Account
 from kubefathom.wording import listed
 
 Statements = Sequence[Document]
@@ -66,7 +68,7 @@ def kops_additional_policies(role: str, statements: Statements) -> str:
 
 
 def subject_claim(namespace: str, account: str) -> str:
-    return f"system:serviceaccount:{namespace}:{account}"
+    return Account(namespace, account).user
 
 
 def web_identity_trust(
@@ -103,8 +105,8 @@ def trust_gap(trust: Any, subject: str) -> str | None:
 def _web_identity_statements(trust: Any) -> list[Document]:
     return [
         statement
-        for statement in _many(_mapping(trust).get("Statement"))
-        if _mapping(statement).get("Effect") == "Allow"
+        for statement in _many(mapping(trust).get("Statement"))
+        if mapping(statement).get("Effect") == "Allow"
         and _federated(statement)
         and any(fnmatchcase(WEB_IDENTITY_ACTION.lower(), str(action).lower()) for action in actions_of([statement]))
     ]
@@ -112,9 +114,9 @@ def _web_identity_statements(trust: Any) -> list[Document]:
 
 def _statement_gap(statement: Document, subject: str) -> str | None:
     issuers = [provider.partition("oidc-provider/")[2] for provider in _federated(statement)]
-    for written, tests in _mapping(statement.get("Condition")).items():
+    for written, tests in mapping(statement.get("Condition")).items():
         operator = written.rpartition(":")[2]
-        for key, values in _mapping(tests).items():
+        for key, values in mapping(tests).items():
             issuer, _, claim = key.rpartition(":")
             actual = {"sub": subject, "aud": AUDIENCE}.get(claim)
             if actual is None or operator not in ("StringEquals", "StringLike"):
@@ -131,12 +133,8 @@ def _statement_gap(statement: Document, subject: str) -> str | None:
 
 
 def _federated(statement: Document) -> list[str]:
-    return [str(provider) for provider in _many(_mapping(statement.get("Principal")).get("Federated"))]
+    return [str(provider) for provider in _many(mapping(statement.get("Principal")).get("Federated"))]
 
 
 def _many(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _mapping(value: Any) -> Document:
-    return value if isinstance(value, dict) else {}

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from kubefathom.cluster.model import Document
+from kubefathom.cluster.documents import mapping, mappings
+from kubefathom.cluster.model import HOSTNAME_LABEL, ZONE_LABEL, Document
 
 Converter = Callable[[Document], Iterator[str]]
 """Rewrites a document in place, still under its old apiVersion, and says what it changed or what is left to do."""
@@ -129,7 +130,7 @@ def _autoscaler(document: Document) -> Iterator[str]:
             if "metricName" in source:
                 selector = source.pop("metricSelector", None) or source.pop("selector", None)
                 source["metric"] = {"name": source.pop("metricName")} | ({"selector": selector} if selector else {})
-            if "kind" in _mapping(source.get("target")):
+            if "kind" in mapping(source.get("target")):
                 source["describedObject"] = source.pop("target")
             for old, (kind, new) in targets.items():
                 if old in source:
@@ -140,15 +141,15 @@ def _autoscaler(document: Document) -> Iterator[str]:
 
 def _endpoint_slice(document: Document) -> Iterator[str]:
     for endpoint in _parts(document, "endpoints"):
-        topology = _mapping(endpoint.pop("topology", None))
-        for label, field in (("kubernetes.io/hostname", "nodeName"), ("topology.kubernetes.io/zone", "zone")):
+        topology = mapping(endpoint.pop("topology", None))
+        for label, field in ((HOSTNAME_LABEL, "nodeName"), (ZONE_LABEL, "zone")):
             if label in topology:
                 endpoint.setdefault(field, topology[label])
                 yield "topology becomes nodeName and zone"
 
 
 def _priority_level(document: Document) -> Iterator[str]:
-    limited = _mapping(_mapping(document.get("spec")).get("limited"))
+    limited = mapping(mapping(document.get("spec")).get("limited"))
     if "assuredConcurrencyShares" in limited:
         limited["nominalConcurrencyShares"] = limited.pop("assuredConcurrencyShares")
         yield "assuredConcurrencyShares becomes nominalConcurrencyShares"
@@ -165,18 +166,13 @@ def _signing_request(document: Document) -> Iterator[str]:
         yield "add spec.signerName and spec.usages, which are now required"
 
 
-def _mapping(value: Any) -> Document:
-    return value if isinstance(value, dict) else {}
-
-
 def _part(document: Document, key: str) -> Document:
-    document[key] = _mapping(document.get(key))
-    return _mapping(document[key])
+    document[key] = mapping(document.get(key))
+    return mapping(document[key])
 
 
 def _parts(document: Any, key: str) -> list[Document]:
-    found = _mapping(document).get(key)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+    return mappings(mapping(document).get(key))
 
 
 def _graduated(group: str, minor: int, kinds: str, convert: Converter | None = None) -> tuple[str, str, Removal]:

@@ -4,6 +4,8 @@ from typing import ClassVar
 
 from kubefathom.cluster.model.base import NameRef, Object, Part, Status, Timestamp
 
+NAMESPACE_NAME_LABEL = "kubernetes.io/metadata.name"
+
 
 class NamespaceStatus(Status, frozen=True):
     phase: str = ""

@@ -118,7 +118,11 @@ class Container(Part, frozen=True):
     startup_probe: Probe | None = None
     security_context: SecurityContext = SecurityContext()
     restart_policy: str = ""
-    """`Always` on an init container makes it a sidecar."""
+
+    @property
+    def is_sidecar(self) -> bool:
+        """For an init container: whether it goes on running beside the others."""
+        return self.restart_policy == "Always"
 
     def variable(self, name: str) -> EnvVar | None:
         return next((variable for variable in reversed(self.env) if variable.name == name), None)

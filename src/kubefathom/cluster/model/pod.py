@@ -9,6 +9,7 @@ from kubefathom.cluster.model.container import Container, ContainerStatus, Resou
 from kubefathom.cluster.model.scheduling import Affinity, SpreadConstraint, Toleration
 from kubefathom.cluster.model.volumes import Volume
 
+DEFAULT_SCHEDULER = "default-scheduler"
 _FINISHED = ("Succeeded", "Failed")
 
 
@@ -25,7 +26,7 @@ class PodSpec(Part, frozen=True):
     affinity: Affinity = Affinity()
     tolerations: tuple[Toleration, ...] = ()
     topology_spread_constraints: tuple[SpreadConstraint, ...] = ()
-    scheduler_name: str = "default-scheduler"
+    scheduler_name: str = DEFAULT_SCHEDULER
     scheduling_gates: tuple[NameRef, ...] = ()
     readiness_gates: tuple[ReadinessGate, ...] = ()
     resource_claims: tuple[NameRef, ...] = ()
@@ -51,6 +52,11 @@ class PodSpec(Part, frozen=True):
     @property
     def all_containers(self) -> tuple[Container, ...]:
         return self.init_containers + self.containers
+
+    @property
+    def sidecars(self) -> tuple[Container, ...]:
+        """The init containers that go on running beside the others."""
+        return tuple(container for container in self.init_containers if container.is_sidecar)
 
     @property
     def account(self) -> str:

@@ -20,7 +20,11 @@ from kubefathom.cluster.model.volumes import CsiSource, EbsSource, HostPath
 
 DEFAULT_CLASS_ANNOTATION = "storageclass.kubernetes.io/is-default-class"
 BETA_DEFAULT_CLASS_ANNOTATION = "storageclass.beta.kubernetes.io/is-default-class"
-_BETA_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
+BETA_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
+SELECTED_NODE_ANNOTATION = "volume.kubernetes.io/selected-node"
+NO_PROVISIONER = "kubernetes.io/no-provisioner"
+SHARED_ACCESS_MODES = frozenset({"ReadWriteMany", "ReadOnlyMany"})
+"""Those in which several nodes may mount a volume at once."""
 
 
 class ClaimSpec(Part, frozen=True):
@@ -48,7 +52,7 @@ class PersistentVolumeClaim(Object, frozen=True):
     @property
     def class_name(self) -> str | None:
         """None asks for the default class; the empty string asks for no class."""
-        return self.annotations.get(_BETA_CLASS_ANNOTATION, self.spec.storage_class_name)
+        return self.annotations.get(BETA_CLASS_ANNOTATION, self.spec.storage_class_name)
 
 
 class VolumeNodeAffinity(Part, frozen=True):
@@ -80,7 +84,7 @@ class PersistentVolume(Object, frozen=True):
 
     @property
     def class_name(self) -> str:
-        return self.annotations.get(_BETA_CLASS_ANNOTATION, self.spec.storage_class_name)
+        return self.annotations.get(BETA_CLASS_ANNOTATION, self.spec.storage_class_name)
 
 
 class StorageObject(Object, frozen=True):

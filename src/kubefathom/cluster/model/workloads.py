@@ -6,6 +6,8 @@ from kubefathom.cluster.model.base import IntOrString, LabelSelector, Metadata, 
 from kubefathom.cluster.model.pod import PodTemplate
 from kubefathom.cluster.model.storage import ClaimSpec
 
+REVISION_ANNOTATION = "deployment.kubernetes.io/revision"
+
 
 class RollingUpdate(Part, frozen=True):
     max_surge: IntOrString | None = None
@@ -114,7 +116,7 @@ class ReplicaSet(Workload, frozen=True):
 
     @property
     def revision(self) -> int:
-        written = self.annotations.get("deployment.kubernetes.io/revision", "")
+        written = self.annotations.get(REVISION_ANNOTATION, "")
         return int(written) if written.isdecimal() else 0
 
 

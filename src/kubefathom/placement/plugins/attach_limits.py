@@ -13,9 +13,9 @@ from kubefathom.placement.columns import Numbers, resized
 from kubefathom.placement.footprints import attaches
 from kubefathom.placement.occupancy import Link
 from kubefathom.placement.plugins.base import Filter, Situation
+from kubefathom.platforms.ebs import DRIVER as EBS_DRIVER
+from kubefathom.platforms.ebs import IN_TREE as EBS_IN_TREE
 
-_EBS_DRIVER = "ebs.csi.aws.com"
-_EBS_IN_TREE = "kubernetes.io/aws-ebs"
 _MIGRATED_ANNOTATION = "storage.alpha.kubernetes.io/migrated-plugins"
 _UNLIMITED = 2**40
 _NOTHING_ASSUMED = Assumptions({}, {}, set())
@@ -33,7 +33,7 @@ class _Limits:
         self.by_driver: dict[str, dict[str, int]] = {}
         self.migrated = False
         for csi_node in cluster.all(CSINode):
-            self.migrated |= _EBS_IN_TREE in csi_node.annotations.get(_MIGRATED_ANNOTATION, "").split(",")
+            self.migrated |= EBS_IN_TREE in csi_node.annotations.get(_MIGRATED_ANNOTATION, "").split(",")
             for driver in csi_node.spec.drivers:
                 if driver.allocatable.count is not None:
                     self.by_driver.setdefault(driver.name, {})[csi_node.name] = driver.allocatable.count
@@ -57,7 +57,7 @@ def _of_volume(volume: PersistentVolume, migrated: bool) -> _Attachment | None:
     if csi := volume.spec.csi:
         return _Attachment(csi.driver, csi.volume_handle)
     ebs = volume.spec.aws_elastic_block_store
-    return _Attachment(_EBS_DRIVER, ebs.volume_id.rpartition("/")[2]) if ebs and migrated else None
+    return _Attachment(EBS_DRIVER, ebs.volume_id.rpartition("/")[2]) if ebs and migrated else None
 
 
 def _of_claim(use: ClaimUse, migrated: bool) -> _Attachment | None:
@@ -66,13 +66,13 @@ def _of_claim(use: ClaimUse, migrated: bool) -> _Attachment | None:
     if use.claim is None or use.storage_class is None:
         return None
     provisioner = use.storage_class.provisioner
-    driver = _EBS_DRIVER if provisioner == _EBS_IN_TREE and migrated else provisioner
+    driver = EBS_DRIVER if provisioner == EBS_IN_TREE and migrated else provisioner
     return _Attachment(driver, f"claim {use.claim.namespace}/{use.name}")
 
 
 def _of_pod(pod: Pod, uses: list[ClaimUse], migrated: bool) -> set[_Attachment]:
     inline = (ebs for volume in pod.spec.volumes if migrated and (ebs := volume.aws_elastic_block_store))
-    found = {_Attachment(_EBS_DRIVER, ebs.volume_id.rpartition("/")[2]) for ebs in inline}
+    found = {_Attachment(EBS_DRIVER, ebs.volume_id.rpartition("/")[2]) for ebs in inline}
     return found | {attachment for use in uses if (attachment := _of_claim(use, migrated))}
 
 

@@ -54,6 +54,10 @@ class Situation:
         )
         return grouped(rivals, lambda other: slots[other.status.nominated_node_name])
 
+    def pods_at(self, slot: int) -> list[Pod]:
+        """Those on the node, and its nominees."""
+        return [*self.occupancy.pods_on(self.table.nodes[slot].name), *self.nominees.get(slot, ())]
+
     @cached_property
     def selected(self) -> tuple[Mask, Mask]:
         """The nodes that nodeSelector and required node affinity surely allow, and those that they may."""

@@ -42,7 +42,7 @@ class PortFilter(Filter):
 
     def blockers(self, slot: int) -> list[Blocker]:
         situation = self._situation
-        present = [*situation.occupancy.pods_on(situation.table.nodes[slot].name), *situation.nominees.get(slot, ())]
+        present = situation.pods_at(slot)
         return [
             PortBlocker(
                 self.plugin,

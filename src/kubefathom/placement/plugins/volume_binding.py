@@ -6,6 +6,7 @@ import numpy as np
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
+    NO_PROVISIONER,
     CSIDriver,
     CSIStorageCapacity,
     Node,
@@ -15,8 +16,9 @@ from kubefathom.cluster.model import (
     StorageClass,
 )
 from kubefathom.cluster.quantity import amount, format_amount
+from kubefathom.cluster.requests import requested_storage
 from kubefathom.cluster.selectors import format_requirements, requirements_of, satisfies
-from kubefathom.placement.binding import choose_volumes, reach_of, size_of, stock_for
+from kubefathom.placement.binding import choose_volumes, reach_of, stock_for
 from kubefathom.placement.blockers import Blocker, Plugin, VolumeBlocker, VolumeProblem, not_shown
 from kubefathom.placement.claims import ClaimState, ClaimUse
 from kubefathom.placement.columns import Mask, any_of
@@ -25,7 +27,6 @@ from kubefathom.placement.plugins.base import Filter, Fixed, Situation, on_every
 from kubefathom.wording import listed
 
 _PLUGIN = Plugin.VOLUME_BINDING
-_NO_PROVISIONER = "kubernetes.io/no-provisioner"
 _ON_EVERY_NODE = {
     ClaimState.NOT_READ: (VolumeProblem.NOT_READ, "was not read"),
     ClaimState.CLASS_NOT_READ: (VolumeProblem.NOT_READ, "is unbound, and the input does not show its StorageClass"),
@@ -90,7 +91,7 @@ class _Provisioning:
     def __init__(self, situation: Situation, use: ClaimUse) -> None:
         self._use, self._table = use, situation.table
         self._class = storage_class = use.storage_class
-        self._provisions = storage_class is not None and storage_class.provisioner not in ("", _NO_PROVISIONER)
+        self._provisions = storage_class is not None and storage_class.provisioner not in ("", NO_PROVISIONER)
         self._terms = _allowed_terms(storage_class) if storage_class else ()
         everywhere = self._table.everywhere(self._provisions)
         allowed, self._maybe_allowed = self._table.selected(self._terms) if self._terms else (everywhere, everywhere)
@@ -108,7 +109,7 @@ class _Provisioning:
         cluster, claim = situation.cluster, self._use.claim
         assert self._class is not None and claim is not None
         driver = cluster.get(CSIDriver, None, self._class.provisioner)
-        if driver is None or not driver.spec.storage_capacity or not size_of(claim):
+        if driver is None or not driver.spec.storage_capacity or not requested_storage(claim):
             return self._table.everywhere(), self._table.everywhere()
         published = cluster.derived(_capacities).get(self._class.name, ())
         if not published and not cluster.lists(CSIStorageCapacity):
@@ -117,7 +118,7 @@ class _Provisioning:
         roomy, maybe_roomy = self._table.everywhere(False), self._table.everywhere(False)
         for capacity in published:
             largest = capacity.capacity if capacity.maximum_volume_size is None else capacity.maximum_volume_size
-            if capacity.node_topology is not None and amount("storage", largest) >= size_of(claim):
+            if capacity.node_topology is not None and amount("storage", largest) >= requested_storage(claim):
                 surely, maybe = self._table.meeting(requirements_of(capacity.node_topology))
                 roomy |= surely
                 maybe_roomy |= maybe
@@ -125,7 +126,7 @@ class _Provisioning:
 
     def blocker(self, slot: int) -> Blocker:
         use, node = self._use, self._table.nodes[slot]
-        name, size = use.class_name, format_amount("storage", size_of(use.claim) if use.claim else 0)
+        name, size = use.class_name, format_amount("storage", requested_storage(use.claim) if use.claim else 0)
         if self.maybe[slot]:
             return volume_blocker(
                 use, VolumeProblem.NOT_READ, f"is unbound, and the input does not show {self._hidden}"

@@ -34,7 +34,7 @@ class DiskFilter(Filter):
 
     def blockers(self, slot: int) -> list[Blocker]:
         situation = self._situation
-        present = [*situation.occupancy.pods_on(situation.table.nodes[slot].name), *situation.nominees.get(slot, ())]
+        present = situation.pods_at(slot)
         users = tuple(filter(self._conflicts, present))
         detail = f"{self._disk.name} cannot be shared on a node; it is used by {name_pods(users, situation.pod)}"
         return [VolumeBlocker(self.plugin, detail, problem=VolumeProblem.DISK_IN_USE, pods=users)]

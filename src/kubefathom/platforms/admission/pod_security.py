@@ -6,8 +6,8 @@ It works on the plain template, `{"metadata", "spec"}`, because the standards re
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
+from kubefathom.cluster.documents import mapping, mappings, sequence, value_at
 from kubefathom.cluster.model import Document, Namespace
 
 ENFORCE_LABEL = "pod-security.kubernetes.io/enforce"
@@ -82,30 +82,30 @@ def harden(template: Document) -> None:
     if not isinstance(pod.spec.get("securityContext"), dict):
         pod.spec["securityContext"] = {}
     shared = pod.spec["securityContext"]
-    if any(_at(container, "securityContext", "runAsNonRoot") is None for container in pod.containers):
+    if any(value_at(container, "securityContext", "runAsNonRoot") is None for container in pod.containers):
         shared.setdefault("runAsNonRoot", True)
-    if not all(_at(container, "securityContext", "seccompProfile") for container in pod.containers):
+    if not all(value_at(container, "securityContext", "seccompProfile") for container in pod.containers):
         shared.setdefault("seccompProfile", {"type": "RuntimeDefault"})
     for container in pod.containers:
-        own = container["securityContext"] = _mapping(container.get("securityContext"))
+        own = container["securityContext"] = mapping(container.get("securityContext"))
         own.setdefault("allowPrivilegeEscalation", False)
-        if "ALL" not in _sequence(_at(own, "capabilities", "drop")):
-            own["capabilities"] = _mapping(own.get("capabilities")) | {"drop": ["ALL"]}
+        if "ALL" not in sequence(value_at(own, "capabilities", "drop")):
+            own["capabilities"] = mapping(own.get("capabilities")) | {"drop": ["ALL"]}
     if not shared:
         del pod.spec["securityContext"]
 
 
 class _Pod:
     def __init__(self, template: Document) -> None:
-        self.annotations = _mapping(_at(template, "metadata", "annotations"))
-        self.spec = _mapping(template.get("spec"))
-        self.context = _mapping(self.spec.get("securityContext"))
-        self.containers = [*_mappings(self.spec.get("initContainers")), *_mappings(self.spec.get("containers"))]
-        self.volumes = _mappings(self.spec.get("volumes"))
+        self.annotations = mapping(value_at(template, "metadata", "annotations"))
+        self.spec = mapping(template.get("spec"))
+        self.context = mapping(self.spec.get("securityContext"))
+        self.containers = [*mappings(self.spec.get("initContainers")), *mappings(self.spec.get("containers"))]
+        self.volumes = mappings(self.spec.get("volumes"))
 
     def where(self, offends: Callable[[Document], object], *, shared: bool = False) -> str:
         """Which security contexts offend: `container app`, `the pod`, or nothing."""
-        names = [str(each.get("name")) for each in self.containers if offends(_mapping(each.get("securityContext")))]
+        names = [str(each.get("name")) for each in self.containers if offends(mapping(each.get("securityContext")))]
         places = ["the pod"] if shared and offends(self.context) else []
         places += [f"container{'s' * (len(names) > 1)} {', '.join(names)}"] if names else []
         return " and ".join(places)
@@ -119,28 +119,30 @@ def _host_access(pod: _Pod, minor: int) -> Iterator[Violation]:
     if mounted := [str(volume.get("name")) for volume in pod.volumes if volume.get("hostPath") is not None]:
         yield Violation("hostPath volumes", f"hostPath volume{'s' * (len(mounted) > 1)} {', '.join(mounted)}")
     keys = ("hostPort", "containerPort") if pod.spec.get("hostNetwork") else ("hostPort",)
-    ports = [port for container in pod.containers for port in _mappings(container.get("ports"))]
+    ports = [port for container in pod.containers for port in mappings(container.get("ports"))]
     if numbers := sorted({str(port[key]) for port in ports for key in keys if port.get(key)}):
         yield Violation("hostPort", f"hostPort {', '.join(numbers)}")
     if added := _added(pod) - _BASELINE_CAPABILITIES:
         yield Violation("non-default capabilities", f"added capability {', '.join(sorted(added))}")
-    if where := pod.where(lambda context: _at(context, "windowsOptions", "hostProcess"), shared=True):
+    if where := pod.where(lambda context: value_at(context, "windowsOptions", "hostProcess"), shared=True):
         yield Violation("hostProcess", f"hostProcess in {where}")
     handlers = [
         handler
         for container in pod.containers
         for handler in (
             *(container.get(probe) for probe in ("livenessProbe", "readinessProbe", "startupProbe")),
-            *_mapping(container.get("lifecycle")).values(),
+            *mapping(container.get("lifecycle")).values(),
         )
     ]
-    if minor >= 34 and any(_at(handler, kind, "host") for handler in handlers for kind in ("httpGet", "tcpSocket")):
+    if minor >= 34 and any(
+        value_at(handler, kind, "host") for handler in handlers for kind in ("httpGet", "tcpSocket")
+    ):
         yield Violation("probe or lifecycle host", "a host in a probe or lifecycle hook")
 
 
 def _confinement(pod: _Pod, minor: int) -> Iterator[Violation]:
     def relabels(context: Document) -> bool:
-        options = _mapping(context.get("seLinuxOptions"))
+        options = mapping(context.get("seLinuxOptions"))
         since = _SELINUX_TYPES_SINCE.get(str(options.get("type") or ""), LATEST + 1)
         return bool(since > minor or options.get("user") or options.get("role"))
 
@@ -157,7 +159,7 @@ def _confinement(pod: _Pod, minor: int) -> Iterator[Violation]:
         yield Violation("procMount", f"an unmasked procMount in {where}")
     if where := pod.where(lambda context: _is_unconfined(context, "seccompProfile"), shared=True):
         yield Violation("seccompProfile", f"an unconfined seccompProfile in {where}")
-    sysctls = [str(sysctl.get("name")) for sysctl in _mappings(pod.context.get("sysctls"))]
+    sysctls = [str(sysctl.get("name")) for sysctl in mappings(pod.context.get("sysctls"))]
     if unsafe := [name for name in sysctls if _SAFE_SYSCTLS_SINCE.get(name, LATEST + 1) > minor]:
         yield Violation("forbidden sysctls", f"sysctl {', '.join(unsafe)}")
 
@@ -172,7 +174,7 @@ def _restricted(pod: _Pod, minor: int) -> Iterator[Violation]:
         yield Violation("runAsNonRoot != true", f"runAsNonRoot: false in {where}")
     elif not pod.context.get("runAsNonRoot") and (where := pod.where(lambda context: not context.get("runAsNonRoot"))):
         yield Violation("runAsNonRoot != true", "runAsNonRoot: true", lacking_in=where)
-    if minor < 25 or _at(pod.spec, "os", "name") != "windows":
+    if minor < 25 or value_at(pod.spec, "os", "name") != "windows":
         yield from _restricted_on_linux(pod, minor)
 
 
@@ -185,7 +187,7 @@ def _restricted_on_linux(pod: _Pod, minor: int) -> Iterator[Violation]:
     if minor >= 22:
         if added := (_added(pod) & _BASELINE_CAPABILITIES) - {"NET_BIND_SERVICE"}:
             yield Violation("unrestricted capabilities", f"added capability {', '.join(sorted(added))}")
-        if where := pod.where(lambda context: "ALL" not in _sequence(_at(context, "capabilities", "drop"))):
+        if where := pod.where(lambda context: "ALL" not in sequence(value_at(context, "capabilities", "drop"))):
             yield Violation("unrestricted capabilities", "capabilities.drop: [ALL]", lacking_in=where)
     inherits = minor < 19 or pod.context.get("seccompProfile")
     if not inherits and (where := pod.where(lambda context: not context.get("seccompProfile"))):
@@ -193,27 +195,9 @@ def _restricted_on_linux(pod: _Pod, minor: int) -> Iterator[Violation]:
 
 
 def _added(pod: _Pod) -> set[str]:
-    lists = (_at(container, "securityContext", "capabilities", "add") for container in pod.containers)
-    return {str(capability) for added in lists for capability in _sequence(added)}
+    lists = (value_at(container, "securityContext", "capabilities", "add") for container in pod.containers)
+    return {str(capability) for added in lists for capability in sequence(added)}
 
 
 def _is_unconfined(context: Document, profile: str) -> bool:
-    return _at(context, profile, "type") not in (None, *_CONFINED)
-
-
-def _at(document: Any, *keys: str) -> Any:
-    for key in keys:
-        document = _mapping(document).get(key)
-    return document
-
-
-def _mapping(value: Any) -> Document:
-    return value if isinstance(value, dict) else {}
-
-
-def _sequence(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def _mappings(value: Any) -> list[Document]:
-    return [item for item in _sequence(value) if isinstance(item, dict)]
+    return value_at(context, profile, "type") not in (None, *_CONFINED)

@@ -20,7 +20,7 @@ from kubefathom.cluster.model import (
     Service,
 )
 from kubefathom.cluster.quantity import amount, amounts
-from kubefathom.cluster.requests import Amounts, container_requests, pod_limits, pod_requests
+from kubefathom.cluster.requests import Amounts, container_requests, pod_limits, pod_requests, requested_storage
 
 MUST_BE_STATED = ("limits.cpu", "limits.memory", "requests.cpu", "requests.memory", "cpu", "memory")
 """A quota on one of these refuses a pod in which any container leaves it out."""
@@ -143,7 +143,7 @@ def charge(found: Object) -> Amounts:
         allocates = not balanced or found.document()["spec"].get("allocateLoadBalancerNodePorts") is not False
         charged |= {"services.nodeports": len(found.spec.ports) * allocates, "services.loadbalancers": int(balanced)}
     elif isinstance(found, PersistentVolumeClaim):
-        size = amount("storage", found.spec.resources.requests.get("storage"))
+        size = requested_storage(found)
         for prefix in ("", f"{found.class_name}.storageclass.storage.k8s.io/"):
             charged |= {f"{prefix}requests.storage": size, f"{prefix}persistentvolumeclaims": 1}
     return charged

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from kubefathom.cluster.documents import mapping, sequence, value_at
 from kubefathom.cluster.model import Object, PersistentVolumeClaim, Pod, PodSpec, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.quantity import amount, parse_quantity
+from kubefathom.cluster.requests import requested_storage
 
 _IMMUTABLE = {
     "Deployment": ("spec.selector",),
@@ -36,22 +38,22 @@ def immutable_changes(manifest: Object, live: Object) -> list[str]:
         return []
     changed = []
     for path in paths:
-        new, old = _at(wanted, path), _at(stored, path)
+        new, old = (value_at(side, *path.split(".")) for side in (wanted, stored))
         same = _agrees(new, old) and (path not in _WITHOUT_DEFAULTS or _agrees(old, new))
         if new and not same and (old or path not in _SET_ONCE):
             changed.append(path)
     if isinstance(manifest, PersistentVolumeClaim) and isinstance(live, PersistentVolumeClaim):
-        asked = amount("storage", manifest.spec.resources.requests.get("storage"))
+        asked = requested_storage(manifest)
         has = amount("storage", live.status.capacity.get("storage") or live.spec.resources.requests.get("storage"))
-        if 0 < asked < min(has, amount("storage", live.spec.resources.requests.get("storage"))):
+        if 0 < asked < min(has, requested_storage(live)):
             changed.append("spec.resources.requests.storage")
     return changed
 
 
 def keeps_its_pods(manifest: Workload | Pod, live: Workload | Pod) -> bool:
     """Whether the pod template stays as it is. The stored one also holds the API's defaults."""
-    path = ".".join(manifest.TEMPLATE_PATH) if isinstance(manifest, Workload) else "spec"
-    if not _agrees(_at(manifest.document(), path), _at(live.document(), path)):
+    path = manifest.TEMPLATE_PATH if isinstance(manifest, Workload) else ("spec",)
+    if not _agrees(value_at(manifest.document(), *path), value_at(live.document(), *path)):
         return False
     return isinstance(manifest, Pod) or _undefaulted(template_of(manifest).spec) == _undefaulted(template_of(live).spec)
 
@@ -71,20 +73,14 @@ def _undefaulted(spec: PodSpec) -> object:
 def _agrees(written: Any, stored: Any, *, quantities: bool = False) -> bool:
     """Whether everything that is written is also stored."""
     if isinstance(written, dict):
-        held = stored if isinstance(stored, dict) else {}
+        held = mapping(stored)
         return all(
             _agrees(value, held.get(key), quantities=quantities or key in _QUANTITY_MAPS)
             for key, value in written.items()
         )
     if isinstance(written, list):
-        kept = stored if isinstance(stored, list) else []
+        kept = sequence(stored)
         return len(written) == len(kept) and all(map(_agrees, written, kept))
     if quantities and isinstance(written, str | int | float) and isinstance(stored, str | int | float):
         return parse_quantity(written) == parse_quantity(stored)
     return written is None or written == stored or (not written and stored is None)
-
-
-def _at(document: Any, path: str) -> Any:
-    for key in path.split("."):
-        document = document.get(key) if isinstance(document, dict) else None
-    return document

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import (
     Container,
     CronJob,
@@ -21,7 +22,7 @@ from kubefathom.cluster.model import (
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.quantity import amount, parse_quantity
 
-_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
+DNS_LABEL = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
 _SUBDOMAIN = re.compile(r"[a-z0-9](?:[a-z0-9.-]{0,251}[a-z0-9])?")
 _LABEL_VALUE = re.compile(r"(?:[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?)?", re.ASCII)
 _PORT_NAME = re.compile(r"(?=.*[a-z])(?!.*--)[a-z0-9](?:[a-z0-9-]{0,13}[a-z0-9])?")
@@ -40,12 +41,12 @@ def invalidities(manifest: Object) -> Iterator[str]:
     if isinstance(manifest, Workload | Pod):
         template = document
         for key in manifest.TEMPLATE_PATH if isinstance(manifest, Workload) else ():
-            template = _mapping(template.get(key))
+            template = mapping(template.get(key))
         if isinstance(manifest, Workload):
             yield from _metadata(template.get("metadata"), "the pod template's")
             yield from _controller(manifest)
         yield from _pod(template_of(manifest).spec)
-        yield from _unquoted(_mapping(template.get("spec")))
+        yield from _unquoted(mapping(template.get("spec")))
     elif isinstance(manifest, Service):
         yield from _service(manifest)
     elif isinstance(manifest, PersistentVolumeClaim):
@@ -56,7 +57,7 @@ def invalidities(manifest: Object) -> Iterator[str]:
 
 
 def _name(manifest: Object) -> Iterator[str]:
-    if not (_LABEL if isinstance(manifest, Service) else _SUBDOMAIN).fullmatch(manifest.name):
+    if not (DNS_LABEL if isinstance(manifest, Service) else _SUBDOMAIN).fullmatch(manifest.name):
         yield f"its name {_NAME_RULE}, and at most {63 if isinstance(manifest, Service) else 253} of them"
     elif isinstance(manifest, CronJob) and len(manifest.name) > _LONGEST_CRON_JOB_NAME:
         yield f"a CronJob's name may have at most {_LONGEST_CRON_JOB_NAME} characters"
@@ -64,7 +65,7 @@ def _name(manifest: Object) -> Iterator[str]:
 
 def _metadata(metadata: Any, whose: str) -> Iterator[str]:
     for field in ("labels", "annotations"):
-        for key, value in _mapping(_mapping(metadata).get(field)).items():
+        for key, value in mapping(mapping(metadata).get(field)).items():
             if isinstance(value, bool | int | float):
                 yield f"{whose} {field[:-1]} {key} must be a string, so quote its value"
             elif field == "labels" and isinstance(value, str) and not _LABEL_VALUE.fullmatch(value):
@@ -96,13 +97,15 @@ def _pod(spec: PodSpec) -> Iterator[str]:
         yield "the pod has no containers"
     yield from (f"two containers are named {name}" for name in _repeated(each.name for each in spec.all_containers))
     yield from (f"two volumes are named {name}" for name in _repeated(volume.name for volume in spec.volumes))
-    yield from (f"volume name {each.name!r} {_NAME_RULE}" for each in spec.volumes if not _LABEL.fullmatch(each.name))
+    yield from (
+        f"volume name {each.name!r} {_NAME_RULE}" for each in spec.volumes if not DNS_LABEL.fullmatch(each.name)
+    )
     for container in spec.all_containers:
         yield from (f"container {container.name} {clause}" for clause in _container(container))
 
 
 def _container(container: Container) -> Iterator[str]:
-    if not _LABEL.fullmatch(container.name):
+    if not DNS_LABEL.fullmatch(container.name):
         yield f"needs a name that {_NAME_RULE}"
     if not container.image.strip():
         yield "has no image"
@@ -126,11 +129,11 @@ def _container(container: Container) -> Iterator[str]:
 
 def _unquoted(spec: Document) -> Iterator[str]:
     """YAML reads `8080` and `true` as a number and a boolean, and the API server does not convert them."""
-    for key, value in _mapping(spec.get("nodeSelector")).items():
+    for key, value in mapping(spec.get("nodeSelector")).items():
         if isinstance(value, bool | int | float):
             yield f"nodeSelector {key} must be a string, so quote its value"
-    for container in map(_mapping, (*(spec.get("initContainers") or ()), *(spec.get("containers") or ()))):
-        for variable in map(_mapping, container.get("env") or ()):
+    for container in map(mapping, (*(spec.get("initContainers") or ()), *(spec.get("containers") or ()))):
+        for variable in map(mapping, container.get("env") or ()):
             if isinstance(variable.get("value"), bool | int | float):
                 yield (
                     f"env {variable.get('name')} of container {container.get('name')} must be a string, so "
@@ -157,7 +160,3 @@ def _service(service: Service) -> Iterator[str]:
 
 def _repeated(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
-
-
-def _mapping(value: Any) -> Document:
-    return value if isinstance(value, dict) else {}

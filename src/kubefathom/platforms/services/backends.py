@@ -19,7 +19,14 @@ from kubefathom.cluster.model import (
     Service,
     Workload,
 )
-from kubefathom.cluster.owners import PER_POD_LABELS, pods_of, template_of, workload_of, workloads
+from kubefathom.cluster.owners import (
+    REVISION_LABEL,
+    TEMPLATE_HASH_LABEL,
+    pods_of,
+    template_of,
+    workload_of,
+    workloads,
+)
 from kubefathom.cluster.selectors import has_labels
 from kubefathom.wording import near_miss
 
@@ -207,7 +214,9 @@ def _difference(key: str, value: str, labels: Labels, selector: Mapping[str, str
         actual = labels[key]
         alike = stem(value) == stem(actual) or (len(value) > 2 and near_miss(value, [actual], cutoff=0.8) is not None)
         renumbered = re.sub(r"\d", "", value) == re.sub(r"\d", "", actual)
-        return Difference(key, value, (key, actual), (alike and not renumbered) or key in PER_POD_LABELS[:2])
+        return Difference(
+            key, value, (key, actual), (alike and not renumbered) or key in (TEMPLATE_HASH_LABEL, REVISION_LABEL)
+        )
     same_value = [other for other, held in labels.items() if held == value and other not in selector]
     by_tail = {other.rpartition("/")[2]: other for other in same_value}
     tail = key.rpartition("/")[2]

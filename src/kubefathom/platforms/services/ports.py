@@ -137,11 +137,7 @@ def _agreeing(spare: list[Clue]) -> tuple[Clue, ...]:
 
 
 def _clues(cluster: Cluster, backend: Backend) -> Iterator[Clue]:
-    containers = [
-        container
-        for container in backend.spec.all_containers
-        if container in backend.spec.containers or container.restart_policy == "Always"
-    ]
+    containers = backend.spec.sidecars + backend.spec.containers
     found = [
         clue
         for read in (lambda container: _logged(cluster, backend, container), _settings, _declared, _probed)

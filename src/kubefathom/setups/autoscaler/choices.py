@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Document
 from kubefathom.errors import InputError
+from kubefathom.platforms.admission.validation import DNS_LABEL
 from kubefathom.platforms.autoscaler.flags import Flags, StaticGroup
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.rights import discovery_tags, iam_statements
@@ -20,7 +21,7 @@ _VERSION = re.compile(r"v?1\.(\d{1,3})(?:[.+-][\w.+-]*)?")
 _FORMS = {
     "cluster name": (re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII), "prod or k8s.example.com"),
     "region": (re.compile(r"[a-z]{2,4}(?:-[a-z]+)+-\d{1,2}"), "eu-west-1"),
-    "namespace": (re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"), "kube-system"),
+    "namespace": (DNS_LABEL, "kube-system"),
     "role ARN": (re.compile(r"arn:aws[\w-]*:iam::\d{12}:role/[\w+=,.@/-]+"), "arn:aws:iam::123456789012:role/NAME"),
 }
 

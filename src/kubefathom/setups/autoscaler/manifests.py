@@ -1,6 +1,6 @@
 """The objects that make up cluster-autoscaler."""
 
-from kubefathom.cluster.model import CONTROL_PLANE_KEYS, Document
+from kubefathom.cluster.model import CONTROL_PLANE_KEYS, OS_LABEL, Document
 from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG
 from kubefathom.platforms.autoscaler.rights import cluster_rules, namespace_rules
 from kubefathom.platforms.autoscaler.scale_down import SAFE_TO_EVICT
@@ -58,7 +58,7 @@ def _pod_spec(choices: Choices) -> Document:
     spec: Document = {
         "serviceAccountName": NAME,
         "priorityClassName": "system-cluster-critical",
-        "nodeSelector": {"kubernetes.io/os": "linux"},
+        "nodeSelector": {OS_LABEL: "linux"},
         "securityContext": security,
         "containers": [_container(choices)],
     }

@@ -1,0 +1,11 @@
+"""Kubernetes versions."""
+
+import re
+
+_VERSION = re.compile(r"v?(\d+)\.(\d+)")
+
+
+def parse_version(text: str) -> tuple[int, int] | None:
+    """The major and minor number of `v1.30.2-eks-1552ad0`."""
+    match = _VERSION.match(text)
+    return (int(match[1]), int(match[2])) if match else None
