@@ -16,6 +16,8 @@ from tests.lab.control_plane import control_plane
 from tests.lab.programs import program
 
 NODES = 5000
+SCHEDULED_PODS = 2000
+"""Enough to show the real scheduler's rate; 10,000 would take minutes."""
 
 
 def row(work, measured, baseline, ratio, target):
@@ -76,7 +78,7 @@ def replicas(folder):
         tempfile.TemporaryDirectory(dir=folder) as home,
         control_plane(Path(home), scheduler=None, controllers=None) as lab,
     ):
-        _, replica_set, *pods = b.with_pods(workload, *[None] * 10_000)
+        _, replica_set, *pods = b.with_pods(workload, *[None] * SCHEDULED_PODS)
         for pod in pods:
             del pod["status"]
         store(lab, [b.resource("ServiceAccount", "default"), *nodes, replica_set, *pods])

@@ -33,6 +33,7 @@ SCHEMAS = {
     "explain": Explanations,
 }
 _COLUMNS = 100
+_FONTS = "Menlo,Consolas,DejaVu Sans Mono,monospace"
 _COLOURS = {
     "0": "#d8dee9",
     "1": "#ffffff",
@@ -99,13 +100,14 @@ def screenshot(*arguments):
     for number, line in enumerate(lines):
         parts = ["0", *re.split(r"\x1b\[([\d;]+)m", line)]
         spans = (
-            f'<tspan fill="{_COLOURS[code]}" font-weight="{700 if code.startswith("1") else 400}">{html.escape(text)}</tspan>'
+            f'<tspan fill="{_COLOURS[code]}" font-weight="{700 if code.startswith("1") else 400}">'
+            f"{html.escape(text)}</tspan>"
             for code, text in zip(parts[::2], parts[1::2], strict=True)
             if text
         )
         rows.append(f'<text x="16" y="{28 + 19 * number}" xml:space="preserve">{"".join(spans)}</text>')
     size = f'width="{32 + round(8.45 * _COLUMNS)}" height="{26 + 19 * len(lines)}"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="Menlo,Consolas,DejaVu Sans Mono,monospace" font-size="14">'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{_FONTS}" font-size="14">'
     return "\n".join([opening, f'<rect {size} rx="8" fill="#14171c"/>', *rows, "</svg>\n"])
 
 
