@@ -56,6 +56,7 @@ class _Run:
         self.moves: list[Move] = []
         self.problems: list[str] = []
         self._first = self._plan_afresh()
+        self._settle()
 
     def result(self) -> Rebalance:
         before, now = self._first.before, self.plan.before
@@ -71,6 +72,7 @@ class _Run:
 
     def carry_out(self, lease: Hold) -> None:
         self._first = self._plan_afresh()
+        self._settle()
         while self.plan.steps:
             if len(self.problems) >= _MOST_SETBACKS:
                 self.problems.append(f"The run stopped after {_MOST_SETBACKS} setbacks.")
@@ -81,12 +83,15 @@ class _Run:
             self._plan_afresh()
             if not went_well:
                 return
-            # A budget's or a quota's status trails the pods by a moment, and must not end the run or upset its order.
-            for pause in _SETTLING_PAUSES:
-                if not self._planner.waits_for_a_controller(self.plan):
-                    break
-                time.sleep(pause)
-                self._plan_afresh()
+            self._settle()
+
+    def _settle(self) -> None:
+        """A status that trails the pods, or a killed run's last move, must not end the run or upset its order."""
+        for pause in _SETTLING_PAUSES:
+            if not self._planner.waits_for_a_controller(self.plan):
+                return
+            time.sleep(pause)
+            self._plan_afresh()
 
     def _plan_afresh(self) -> Plan:
         source, namespace = self._source, self._options.namespace

@@ -73,7 +73,9 @@ class Planner:
         self._intended = plan.steps[1:]
 
     def waits_for_a_controller(self, plan: Plan) -> bool:
-        """Whether the move that was to come next is held up by something that may be over in a moment."""
+        """Whether something that may be over in a moment holds up every move, or the one that was to come next."""
+        if not plan.steps and any(hold.passing for hold in plan.stays.values()):
+            return True
         board, referee = plan.before, Referee(self.options, self._goals, self.history)
         ways = (referee.way(board, goal, pod) for goal, pod in self._intended_in(board.cluster)[:1])
         return any(isinstance(way, Hold) and way.passing for way in ways)
