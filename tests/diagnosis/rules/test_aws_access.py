@@ -134,3 +134,14 @@ def test_the_role_itself_says_which_part_of_the_trust_differs(trusted, said):
     trust = policy([web_identity_trust(trusted, "oidc.example.org")])
     roles = [from_aws("Role", "uploader", AssumeRolePolicyDocument=trust)] if trusted else []
     assert said in fault(answered(app(*roles, env=IRSA), "Role", ROLE), TRUST).summary
+
+
+def test_a_lone_log_line_does_not_guess_the_account_and_gets_the_whole_policy(cli):
+    line = (
+        "F0412 09:11:02.118273       1 aws_cloud_provider.go:330] Failed to create AWS Manager: AccessDenied: User: "
+        "arn:aws:sts::123456789012:assumed-role/nodes.a.k8s.local/i-0a1b is not authorized to perform: "
+        "autoscaling:DescribeTags\n"
+    )
+    said = cli("-f", "-", "-o", "json", input=line).stdout
+    assert "kube-system/default" not in said
+    assert "autoscaling:SetDesiredCapacity" in said

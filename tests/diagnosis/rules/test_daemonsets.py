@@ -46,6 +46,10 @@ def test_a_log_shipper_left_off_a_worker_without_its_label():
     [
         pytest.param([MASTER, node("a"), with_pods(daemon_set("fluent-bit"), "a")], id="control plane"),
         pytest.param([node("a"), TAINTED, BUSY, with_pods(daemon_set("cache"), "a")], id="not an agent"),
+        pytest.param(
+            [node("a"), TAINTED, pod("dns", "kube-system", on="b"), with_pods(daemon_set("fluent-bit"), "a")],
+            id="system pool",
+        ),
         pytest.param([node("a"), TAINTED, with_pods(daemon_set("fluent-bit"), "a")], id="nothing to watch"),
         pytest.param(
             [node("a"), with_pods(daemon_set("win", nodeSelector={"kubernetes.io/os": "windows"}))], id="Windows"
@@ -99,3 +103,14 @@ def test_a_device_plugins_label_goes_on_the_gpu_node():
     plugin = with_pods(daemon_set("nvidia-device-plugin", nodeSelector={"nvidia.com/gpu.present": "true"}))
     finding = only_finding(nodes, plugin, waiting_web(containers=[container(limits={"nvidia.com/gpu": "1"})]))
     assert_says(finding.fixes[0].summary, "label node b")
+
+
+def test_a_monitor_may_wait_for_a_pool_that_is_empty():
+    monitor = with_pods(daemon_set("datadog-ml", nodeSelector={"pool": "training"}))
+    assert only_finding(node("a", labels={"pool": "general"}), monitor).severity == "info"
+
+
+def test_without_nodes_or_a_selector_fargate_is_a_suspect():
+    finding = only_finding(with_pods(daemon_set("fluent-bit")), unread=["Node"])
+    assert_says(finding.cause, "taint", "Fargate")
+    assert_says(finding.fixes[1].summary, "log router")

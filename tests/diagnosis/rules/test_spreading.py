@@ -41,6 +41,7 @@ def test_single_replicas_need_the_flag_and_a_shared_label():
     [
         pytest.param([busy(2), node("c")], id="too few pods to matter"),
         pytest.param([busy(), node("c", taints=["team=batch:NoSchedule"])], id="reserved"),
+        pytest.param([busy(nodeSelector={"pool": "x"}), web(*"aab"), node("c")], id="another pool"),
         pytest.param([busy(), node("c", unschedulable=True)], id="cordoned"),
         pytest.param([busy(), node("c", labels={CONTROL_PLANE: ""})], id="control plane"),
         pytest.param([busy(), node("c", extra={"nvidia.com/gpu": "1"})], id="GPU"),

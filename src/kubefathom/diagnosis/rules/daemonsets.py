@@ -14,7 +14,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
-from kubefathom.diagnosis.rules.fargate.daemons import daemonset_on_fargate, idle_system_daemon_sets
+from kubefathom.diagnosis.rules.fargate.daemons import alternatives, daemonset_on_fargate, idle_system_daemon_sets
 from kubefathom.diagnosis.rules.scheduling.accounts import account_of
 from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet, unmet_labels
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, Obstacle, agreeing
@@ -38,6 +38,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Ste
 from kubefathom.wording import counted
 
 _CODE = "daemonset-skips-node"
+_SYSTEM = "kube-system"
 _PLATFORM_KEYS = (OS_LABEL, ARCH_LABEL, FORMER_LABELS[OS_LABEL], FORMER_LABELS[ARCH_LABEL], COMPUTE_TYPE)
 _SWITCH_WORDS = ("non-existing", "nonexistent", "non-existent", "disable", "paused")
 
@@ -115,7 +116,7 @@ def daemon_sets_that_match_no_unseen_node(inquiry: Inquiry) -> Iterator[Cause]:
         return
     for daemon_set in inquiry.focus.all(DaemonSet):
         named = inquiry.focus.names(daemon_set.ref)
-        if daemon_set.desired or not _is_counted(daemon_set) or (daemon_set.namespace == "kube-system" and not named):
+        if daemon_set.desired or not _is_counted(daemon_set) or (daemon_set.namespace == _SYSTEM and not named):
             continue
         selector = {key: value for key, value in daemon_set.template.spec.node_selector.items() if value != "linux"}
         wishes = [LabelUnmet(0, Requirement(key, "In", (value,)), None) for key, value in selector.items()]
@@ -130,16 +131,21 @@ def daemon_sets_that_match_no_unseen_node(inquiry: Inquiry) -> Iterator[Cause]:
             else "its node affinity matches no node, or every node has"
         )
         look = manual("See the nodes' labels and taints.", kubectl(None, "describe", "nodes"))
+        fixes = [Fix("Correct its selector or label the nodes, and add a toleration for their taints.", (look,))]
+        aside = ""
+        if not selector and not cluster.all(Node):
+            aside = " On EKS, that is so when every node is Fargate, which runs no DaemonSets: a toleration won't help."
+            fixes += [replace_fields(fix, summary=f"On Fargate: {fix.summary}") for fix in alternatives(daemon_set)]
         yield Cause(
             code=_CODE,
             subject=daemon_set.ref,
             affected=[daemon_set.ref],
             symptom="no pods",
-            summary=f"DaemonSet {daemon_set.name} wants 0 pods: {why} a taint that it does not tolerate.",
+            summary=f"DaemonSet {daemon_set.name} wants 0 pods: {why} a taint that it does not tolerate.{aside}",
             severity=Severity.WARNING if named or watches_every_node(daemon_set) else Severity.INFO,
             confidence=Confidence.LIKELY,
             evidence=[Evidence(daemon_set.ref, "has DESIRED 0")],
-            fixes=[Fix("Correct its selector or label the nodes, and add a toleration for their taints.", (look,))],
+            fixes=fixes,
         )
 
 
@@ -223,7 +229,8 @@ def _severity_of_none(case: Case, daemon_set: DaemonSet, nearest: Group, named: 
         return Severity.INFO if named else None
     # A key that nodes do have suggests a pool that is empty for now.
     unheard_of = not any(each.wanted.key in node.labels for each in labels for node in nearest.nodes)
-    return Severity.WARNING if (named and unheard_of) or watches_every_node(daemon_set) else Severity.INFO
+    blind = watches_every_node(daemon_set) and (named or unheard_of or ships_logs(daemon_set))
+    return Severity.WARNING if (named and unheard_of) or blind else Severity.INFO
 
 
 def _severity_of_gap(case: Case, daemon_set: DaemonSet, group: Group, named: bool) -> Severity | None:
@@ -236,7 +243,7 @@ def _severity_of_gap(case: Case, daemon_set: DaemonSet, group: Group, named: boo
     neighbours = [pod for node in group.nodes if not node.is_control_plane for pod in case.cluster.pods_on(node.name)]
     if may_be_an_agent(daemon_set) and not deliberate and not _is_covered(case, daemon_set, neighbours):
         workers = [node for node in group.nodes if not node.is_control_plane]
-        busy = any(not pod.is_daemon and not pod.is_static for pod in neighbours)
+        busy = any(not (pod.is_daemon or pod.is_static) and (named or pod.namespace != _SYSTEM) for pod in neighbours)
         if workers and (busy or (not case.inquiry.sees(Pod) and named)):
             return Severity.WARNING if named or watches_every_node(daemon_set) else Severity.INFO
     return Severity.INFO if named else None

@@ -9,7 +9,7 @@ from kubefathom.cluster.owners import pods_of, template_of, workloads
 from kubefathom.platforms.autoscaler.flags import Flags
 from kubefathom.platforms.images import parse_image
 
-_NAME = re.compile(r"(?:^|-)cluster-autoscaler(?:$|-(?:amd64|arm64)$|-[a-z0-9]{5,10}-[a-z0-9]{5}$)")
+_NAME = re.compile(r"(?:^|-)cluster-autoscaler(?:$|-(?:amd64|arm64|unnamed)$|-[a-z0-9]{5,10}-[a-z0-9]{5}$)")
 KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 
 

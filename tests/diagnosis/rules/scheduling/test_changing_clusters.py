@@ -2,9 +2,10 @@
 
 import pytest
 
-from kubefathom.cluster.model import ZONE_LABEL
+from kubefathom.cluster.model import REQUIRED, ZONE_LABEL
 from tests.builders import ago, codes_of, container, crashing, daemon_set, event, node, with_pods
-from tests.diagnosis.rules.scheduling.situations import assert_says, only_finding, pod_term, waiting_web
+from tests.diagnosis.rules.scheduling.situations import assert_says, node_affinity, only_finding, pod_term, waiting_web
+from tests.storage_builders import created
 
 GROUP = "eks.amazonaws.com/nodegroup"
 NO_DRIVER = "Detected non-NVML platform: could not load NVML library: libnvidia-ml.so.1: cannot open shared object file"
@@ -54,3 +55,25 @@ def test_a_device_plugin_without_its_driver(machine, fragment):
     assert finding.code == "device-plugin-lacks-driver"
     assert_says(finding.cause, fragment)
     assert codes_of(machines, plugin, logs={plugin[-1]["metadata"]["name"]: "error: bad flag"}) == ["container-crashes"]
+
+
+@pytest.mark.parametrize(("minutes", "severity"), [(1, "info"), (20, "error")])
+def test_a_start_up_taint_gets_time_on_a_node_that_has_just_joined(minutes, severity):
+    joining = created(node("b", taints=["ebs.csi.aws.com/agent-not-ready:NoExecute"]), minutes=minutes)
+    finding = only_finding(node("a"), joining, waiting_web("a", cpu="3"))
+    assert (finding.code, finding.severity) == ("node-taint-not-lifted", severity)
+
+
+def test_anti_affinity_by_zone_in_a_cluster_with_one_zone():
+    apart = waiting_web("a", affinity=pod_term("podAntiAffinity", {"app": "web"}, ZONE_LABEL))
+    finding = only_finding(node("a", zone="z1"), node("b", zone="z1"), apart)
+    assert_says(finding.cause, "the only zone open to it (z1)")
+    assert_says(finding.fixes[0].steps[0].command, "kubernetes.io/hostname")
+
+
+def test_two_zones_written_as_two_expressions():
+    affinity = node_affinity(ZONE_LABEL, "In", "z1")
+    expressions = affinity["nodeAffinity"][REQUIRED]["nodeSelectorTerms"][0]["matchExpressions"]
+    expressions.append(expressions[0] | {"values": ["z2"]})
+    fix = only_finding(node("a", zone="z1"), node("b", zone="z2"), waiting_web(affinity=affinity)).fixes[0]
+    assert (fix.summary.startswith("Merge"), fix.checked) == (True, "simulated")

@@ -156,7 +156,7 @@ FAULTS = {
             node("a", zone="z1"), node("b", zone="z1"),
             waiting_web("a", affinity=pod_term("podAntiAffinity", WEB, ZONE_LABEL)),
         ],
-        "anti-affinity-unmet", ["one pod per zone", "2 replicas", "only 1 zone"], "Add a zone", False,
+        "anti-affinity-unmet", ["one pod per zone", "2 replicas", "only 1 zone"], "Set its topologyKey", False,
     ),
     "anti-affinity that selects too much": (
         [

@@ -4,6 +4,7 @@ from kubefathom.cluster.coverage import AwsLookup, Coverage
 from kubefathom.cluster.decoding import decode_document
 from kubefathom.platforms.aws_objects import API_VERSION
 from tests.builders import (
+    claim,
     cluster_of,
     codes_of,
     crashing,
@@ -29,6 +30,7 @@ from tests.storage_builders import (
     mounting,
     only,
     silent_node,
+    storage_class,
 )
 
 MULTI_ATTACH = 'Multi-Attach error for volume "pv-data" Volume is already exclusively attached to one node'
@@ -276,6 +278,11 @@ def test_a_driver_that_cannot_read_instance_metadata(log, code):
     ("paste", "code"),
     [
         (
+            'Warning  FailedMount  2m  kubelet  MountVolume.WaitForAttach failed for volume "pvc-1" : Could not find '
+            'attached AWS Volume "aws://us-east-1a/vol-0abc". Timeout waiting for mount paths to be created.\n',
+            "nvme-device-not-found",
+        ),
+        (
             'Error from server (Forbidden): error when creating "pvc.yaml": persistentvolumeclaims "data" is '
             "forbidden: Internal error occurred: 2 default StorageClasses were found\n",
             "several-default-storage-classes",
@@ -293,3 +300,10 @@ def test_a_driver_that_cannot_read_instance_metadata(log, code):
 )
 def test_trimmed_pastes(cli, paste, code):
     assert code in cli("-f", "-", input=paste).stdout
+
+
+@pytest.mark.parametrize(("spec", "found"), [({"nodeName": "b"}, True), ({}, False)])
+def test_node_name_keeps_a_claim_from_its_first_consumer(spec, found):
+    late = storage_class("late", mode="WaitForFirstConsumer")
+    codes = codes_of(WORKERS, late, claim("data", storageClassName="late"), stuck(**spec))
+    assert ("node-name-skips-binding" in codes) == found

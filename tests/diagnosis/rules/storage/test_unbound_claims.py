@@ -316,3 +316,15 @@ RECREATE = {"strategy": {"type": "Recreate"}}
 )
 def test_foreseen_from_manifests(documents, codes):
     assert foresee(*documents) == codes
+
+
+def test_a_misspelt_provisioner_beside_the_real_driver():
+    fast = storage_class("fast", "ebs.csi.aws.io")
+    finding = only(node("a"), ebs_driver("a"), fast, claim("data", storageClassName="fast"), app())
+    assert f"The cluster has {EBS} instead" in finding.cause
+
+
+def test_a_default_mark_that_does_not_count():
+    marked = storage_class("gp3")
+    marked["metadata"]["annotations"] = {"storageclass.kubernetes.io/is-default-class": "True"}
+    assert "is-default-class: True, but only" in only(node("a"), marked, claim("data"), app()).cause

@@ -14,7 +14,7 @@ from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import NodeGroup, Source
 from kubefathom.platforms.node_groups.new_nodes import misfit, pods_per_node
 from kubefathom.results.findings import Confidence, Evidence, Fix
-from kubefathom.wording import counted, listed
+from kubefathom.wording import capitalised, counted, listed
 
 _CUTOFF = "expendable-pods-priority-cutoff"
 
@@ -35,6 +35,7 @@ def node_group_at_maximum(waiting: Waiting, groups: Sequence[NodeGroup]) -> Caus
     maximum = binding.maximum if binding else group.size
     wanted = max(maximum, group.size) + nodes_needed(waiting, group)
     set_by = f", set by {binding.source}" if binding and binding.source is not Source.STATUS else ""
+    higher = next((one for one in group.bounds if one.maximum > maximum and one.source is not Source.STATUS), None)
     which = (
         f"The only node group that suits it, {group.name}, is" if len(groups) == 1 else f"Node group {group.name} is"
     )
@@ -45,7 +46,8 @@ def node_group_at_maximum(waiting: Waiting, groups: Sequence[NodeGroup]) -> Caus
         summary=fitted(
             f"{waiting.lead} {which} at its maximum size of {counted(maximum, 'node')}{set_by}, so the autoscaler "
             "cannot add one.",
-            f"So {'is' if len(others) == 1 else 'are'} {listed(others)}; no other group suits it." if others else "",
+            f"{capitalised(str(higher.source))} would allow {higher.maximum}, but the lower counts." if higher else "",
+            f"No other group suits it but {listed(others)}, also at the maximum." if others else "",
         ),
         confidence=Confidence.CONFIRMED if group.nodes else Confidence.LIKELY,
         evidence=[

@@ -37,8 +37,17 @@ class Caller:
         return identity_of(self.cluster, self.pod)
 
     @property
+    def shows_account(self) -> bool:
+        """A pasted log does not, and `default` would be a guess."""
+        return (
+            self.pod.origin.form == "server"
+            or bool(template_of(self.pod).spec.service_account_name)
+            or self.pod.is_manifest
+        )
+
+    @property
     def account(self) -> str:
-        return template_of(self.pod).spec.account
+        return template_of(self.pod).spec.account if self.shows_account else "SERVICE_ACCOUNT"
 
     @property
     def qualified_account(self) -> str:

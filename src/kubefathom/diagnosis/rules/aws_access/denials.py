@@ -114,7 +114,8 @@ def _why_borrowed(caller: Caller, principal: Principal | None) -> str:
         return ""
     if caller.identity.method in (Method.IRSA, Method.POD_IDENTITY):
         return f" The pod has {caller.identity.method.value}, but its AWS SDK passes that over: it may be too old."
-    return f" ServiceAccount {caller.qualified_account} has no IAM role of its own (IRSA or Pod Identity)."
+    account = f"ServiceAccount {caller.qualified_account}" if caller.shows_account else "Its ServiceAccount"
+    return f" {account} has no IAM role of its own (IRSA or Pod Identity)."
 
 
 def _fixes(caller: Caller, principal: Principal | None, statements: Statements, action: str) -> list[Fix]:

@@ -51,7 +51,7 @@ def daemonset_on_fargate(inquiry: Inquiry, daemon_set: DaemonSet) -> Cause | Non
         summary=summary,
         confidence=Confidence.CONFIRMED if nodes else Confidence.LIKELY,
         evidence=evidence,
-        fixes=_alternatives(daemon_set),
+        fixes=alternatives(daemon_set),
         ruled_out=[TOLERATION_IS_USELESS, "A Fargate profile for its namespace: profiles do not apply to DaemonSets."],
     )
 
@@ -74,7 +74,7 @@ def daemonset_tolerates_fargate(inquiry: Inquiry, symptom: PodSymptom) -> Cause 
         f"Keep it off Fargate with a node affinity: {COMPUTE_TYPE} NotIn fargate.",
         patch_pod_spec(symptom, _avoid_fargate),
     )
-    fixes = [checked(inquiry, symptom, exclude), *_alternatives(daemon_set)]
+    fixes = [checked(inquiry, symptom, exclude), *alternatives(daemon_set)]
     return Cause(
         subject=daemon_set.ref,
         summary=f"DaemonSet {daemon_set.name} tolerates the taint {COMPUTE_TYPE}=fargate, so it creates a pod for each "
@@ -131,7 +131,7 @@ def idle_system_daemon_sets(cluster: Cluster) -> list[DaemonSet]:
     return system if complete and not on_ec2 and not any(found.desired for found in system) else []
 
 
-def _alternatives(daemon_set: DaemonSet) -> list[Fix]:
+def alternatives(daemon_set: DaemonSet) -> list[Fix]:
     node_group = add_node_group("for the DaemonSet, and move the pods that need it there")
     if not ships_logs(daemon_set):
         return [Fix("Run its container as a sidecar in each pod that needs it."), node_group]

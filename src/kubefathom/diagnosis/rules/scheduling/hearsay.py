@@ -19,6 +19,7 @@ from kubefathom.platforms.fargate import COMPUTE_TYPE
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages import scheduler as says
 from kubefathom.platforms.messages.scheduler import Refusal
+from kubefathom.platforms.node_groups.group import TEMPLATE_TAG
 from kubefathom.results.commands import kubectl
 from kubefathom.wording import counted, listed
 
@@ -132,7 +133,11 @@ def _selector(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
     look = manual("See what the nodes have.", kubectl(None, "get", "nodes", "--show-labels"))
     advice = Change(f"correct its {wish}, or give a node that label", Cost.CAPACITY, steps=(look,), is_advice=True)
     text = f"its {wish} does not match the labels of {nodes}."
-    return Hearsay(Distance.ELSEWHERE, text, [advice], wants_capacity=True, code="node-selector-unmet")
+    changes = [advice]
+    if case.inquiry.recent_events(case.pod, "NotTriggerScaleUp"):
+        text += " The autoscaler knows no matching group, and learns the labels of a group at zero only from tags."
+        changes += _advice(f"if its group is at zero, tag the Auto Scaling group {TEMPLATE_TAG}label/KEY=VALUE")
+    return Hearsay(Distance.ELSEWHERE, text, changes, wants_capacity=True, code="node-selector-unmet")
 
 
 def _cordoned(case: Case, refusal: Refusal, nodes: str) -> Hearsay:

@@ -77,6 +77,10 @@ class LabelUnmet(Obstacle):
         if meant:
             summary = f"change the {self.written} to {format_requirements([meant])}"
             yield Change(summary, Cost.CORRECTION, lambda template: self._rewrite(template, meant))
+        if rival := _same_key(case, self):
+            either = Requirement(rival.key, "In", (*rival.values, *self.wanted.values))
+            summary = f"merge the two expressions into one, {format_requirements([either])}"
+            yield Change(summary, Cost.CORRECTION, lambda template: self._merge(template, rival, either))
         deliberate = self.distance >= Distance.ELSEWHERE or self.wanted.key in _PLATFORM_KEYS
         cost = Cost.TRESPASS if deliberate or mentions_accelerator(wish) else Cost.CONCESSION
         yield Change(f"remove the {self.written}", cost, lambda template: self._rewrite(template, None))
@@ -103,6 +107,10 @@ class LabelUnmet(Obstacle):
     @property
     def wants_capacity(self) -> bool:
         return True
+
+    def _merge(self, template: Document, rival: Requirement, either: Requirement) -> None:
+        self._rewrite(template, None)
+        _rewrite_affinity(nested(template, "spec"), self.term or 0, rival, either)
 
     def _rewrite(self, template: Document, replacement: Requirement | None) -> None:
         spec = nested(template, "spec")
@@ -172,6 +180,17 @@ def node_selector_unmet(case: Case, unmet: LabelUnmet, nodes: Sequence[Node]) ->
         for node in nodes[:2]
     ]
     return Cause(subject=case.subject.ref, summary=fitted(summary, _added_by(case, unmet)), evidence=evidence)
+
+
+def _same_key(case: Case, unmet: LabelUnmet) -> Requirement | None:
+    """Two `In` expressions for one key in one term were meant as alternatives, and must both hold."""
+    required, wanted = case.pod.spec.affinity.node_affinity.required, unmet.wanted
+    if required is None or unmet.term is None or wanted.operator != "In" or case.selected:
+        return None
+    expressions = required.node_selector_terms[unmet.term].match_expressions
+    return next(
+        (each for each in expressions if each != wanted and (each.key, each.operator) == (wanted.key, "In")), None
+    )
 
 
 def _added_by(case: Case, unmet: LabelUnmet) -> str:

@@ -32,6 +32,8 @@ _WAKE_SCHEDULER = manual(
     "Pending: the scheduler may not try them again for five minutes."
 )
 
+_REPLACE_OLD = manual("The running pods keep the old term, which repels the new ones too: delete them one at a time.")
+
 
 @dataclass(frozen=True)
 class PortTaken(Obstacle):
@@ -102,7 +104,17 @@ class Repelled(Obstacle):
         if case.subject not in owners:
             yield Change(summary, Cost.TUNING + 5, soften)
             return
+        if self.term.topology_key != HOSTNAME_LABEL and len(_domains(self.term, nodes)) == 1 < len(nodes):
+            per_node = updating("podAntiAffinity", self.index, {"topologyKey": HOSTNAME_LABEL})
+            advice = f"set its topologyKey to {HOSTNAME_LABEL}, for one pod per node"
+            yield Change(
+                advice, Cost.TUNING, per_node, risk=Risk.DISRUPTIVE, is_advice=True, afterwards=(_REPLACE_OLD,)
+            )
         yield from _one_each(case, domain_noun(self.term.topology_key))
+        if isinstance(case.subject, StatefulSet):
+            cost = Cost.CAPACITY + 1
+            yield Change(summary, cost, soften, risk=Risk.DISRUPTIVE, is_advice=True, afterwards=(_REPLACE_OLD,))
+            return
         yield Change(summary, Cost.CAPACITY + 1, soften, risk=Risk.DISRUPTIVE, afterwards=(_WAKE_SCHEDULER,))
 
     def rivals(self, case: Case, nodes: Sequence[Node]) -> list[Pod]:
@@ -151,10 +163,10 @@ def anti_affinity_unmet(case: Case, repelled: Repelled, nodes: Sequence[Node]) -
     """
     rivals, term = repelled.rivals(case, nodes), repelled.term
     owners, noun = owners_of(case, rivals), domain_noun(term.topology_key)
-    domains = {node.labels.get(term.topology_key) for node in nodes}
+    domains = _domains(term, nodes)
     zones = f"the {counted(len(domains), noun)}" if len(domains) > 1 else f"the only {noun}"
-    places = case.these(nodes) if noun == "node" else f"{zones} open to it"
-    hold = agreeing(nodes if noun == "node" else list(domains), "holds", "hold")
+    places = case.these(nodes) if noun == "node" else f"{zones} open to it ({listed(domains)})"
+    hold = agreeing(nodes if noun == "node" else domains, "holds", "hold")
     if not repelled.is_own:
         summary = (
             f"The required pod anti-affinity of {_listed_owners(case, owners)} bars every pod labelled "
@@ -178,6 +190,10 @@ def anti_affinity_unmet(case: Case, repelled: Repelled, nodes: Sequence[Node]) -
         summary=summary,
         evidence=[Evidence(pod.ref, f"runs on node {pod.spec.node_name}") for pod in rivals[:3]],
     )
+
+
+def _domains(term: PodAffinityTerm, nodes: Sequence[Node]) -> list[str]:
+    return sorted({node.labels.get(term.topology_key, "") for node in nodes})
 
 
 def domain_noun(topology_key: str) -> str:

@@ -189,10 +189,10 @@ def nodes_full(case: Case, short: Short, nodes: Sequence[Node]) -> Cause | None:
             f"A pod of {case.subject.ref} requests {size} {resource}, and the requests of running pods leave "
             f"{case.these(nodes)} with {left} {resource} free "
             f"of {whole} allocatable.",
+            origin_of_request(case, resource),
             f"The {format_amount(resource, total)} free in total is fragmented: no single node has enough."
             if total >= wanted
             else "",
-            origin_of_request(case, resource),
             f"The largest share, {format_amount(resource, held)}, is requested by {holder}." if dominates else "",
         ),
         evidence=[

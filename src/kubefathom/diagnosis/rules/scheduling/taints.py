@@ -19,9 +19,10 @@ from kubefathom.diagnosis.rules.scheduling.obstacles import (
     agreeing,
     named,
 )
+from kubefathom.diagnosis.symptoms.nodes import is_newcomer
 from kubefathom.platforms.accelerators import has_accelerator, is_accelerator
 from kubefathom.results.commands import kubectl, kubectl_on
-from kubefathom.results.findings import Evidence, Step
+from kubefathom.results.findings import Evidence, Severity, Step
 from kubefathom.wording import capitalised, duration, listed, near_miss
 
 CORDON = "node.kubernetes.io/unschedulable"
@@ -226,6 +227,7 @@ def node_taint_not_lifted(case: Case, unready: Unready, nodes: Sequence[Node]) -
         summary=f"{capitalised(case.these(nodes))} {agreeing(nodes, 'has', 'have')} the taint {taint}, which keeps "
         f"{case.subject.ref} off: {meaning_of(taint)[0]}.",
         evidence=[Evidence(node.ref, f"has the taint {taint}") for node in nodes[:3]],
+        severity=Severity.INFO if all(is_newcomer(case.cluster, node) for node in nodes) else Severity.ERROR,
         ruled_out=["A toleration: the node is not fit to run the pod."],
     )
 

@@ -25,7 +25,7 @@ from kubefathom.diagnosis.rules.spreading.movement import (
 )
 from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import placement_for
-from kubefathom.diagnosis.symptoms.nodes import is_newcomer
+from kubefathom.diagnosis.symptoms.nodes import bad_conditions, is_newcomer
 from kubefathom.placement.blockers import Blocker, LabelBlocker, TaintBlocker
 from kubefathom.platforms.accelerators import has_accelerator
 from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
@@ -92,7 +92,9 @@ def node_stays_empty(inquiry: Inquiry, imbalance: Imbalance) -> Cause | None:
     judged = sorted(by_owner, key=lambda owner: not inquiry.focus.covers(owner.ref))[:_MOST_JUDGED]
     placement = placement_for(cluster)
     movable = [owner for owner in judged if placement.judge(by_owner[owner][0]).fits(node.name) is not False]
-    if sum(len(by_owner[owner]) for owner in movable) < _FEWEST_MOVABLE:
+    # Where most pods keep to the other nodes, it belongs to another pool.
+    fitting, tried = (sum(len(by_owner[owner]) for owner in owners) for owners in (movable, judged))
+    if fitting < _FEWEST_MOVABLE or (fitting * 2 < tried and not inquiry.focus.is_narrow):
         return None
     replicated = sum(len(by_owner[owner]) // 2 for owner in movable if not is_single(cluster, owner))
     needs_singles = replicated * 2 < len(imbalance.pods) / (len(busy) + len(empty))
@@ -141,6 +143,8 @@ def node_turns_pods_away(inquiry: Inquiry, node: Node) -> Cause | None:
     cluster = inquiry.cluster
     if tenants(cluster, node) or node.is_control_plane or node.ready is False or is_fargate_node(node):
         return None
+    if bad_conditions(node):
+        return None  # that has a finding of its own
     named = inquiry.focus.names(node.ref)
     peers = [other for other in cluster.all(Node) if named or _sort_of(other) == _sort_of(node)]
     pods = [pod for other in peers[:50] for pod in tenants(cluster, other) if is_replaceable(cluster, pod)]
@@ -157,7 +161,7 @@ def node_turns_pods_away(inquiry: Inquiry, node: Node) -> Cause | None:
     return Cause(
         subject=node.ref,
         symptom="stays empty",
-        summary=f"Node {node.name} runs no workload pods because it refuses {len(alike)} of the "
+        summary=f"Node {node.name} runs no workload pods because it refuses {len(alike)} of "
         f"{counted(len(samples), 'workload')} on the other nodes: {reason}.",
         severity=Severity.WARNING if named else Severity.INFO,
         affected=[node.ref, *(workload_of(cluster, pod).ref for pod in samples)],

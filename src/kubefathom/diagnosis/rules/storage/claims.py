@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kubefathom.cluster.model import Document, PersistentVolumeClaim, Pod, StatefulSet, Workload
+from kubefathom.cluster.model import HOSTNAME_LABEL, Document, PersistentVolumeClaim, Pod, StatefulSet, Workload
+from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import create, delete, items, manual, nested, patch_template
+from kubefathom.diagnosis.fixes import create, delete, items, manual, nested, patch_pod_spec, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.admission.quota import kept_out
@@ -97,7 +98,7 @@ def _claim_causes(inquiry: Inquiry, symptom: PodSymptom) -> Iterator[Cause | Non
             continue
         elif claim.status.phase in ("Pending", "Lost") or claim.is_manifest:
             cause = claim_fault(inquiry, claim) if not pod.is_manifest else foreseen_fault(Request(inquiry, claim))
-            yield cause and cause.through(waits)
+            yield cause.through(waits) if cause else node_name_skips_binding(inquiry, symptom, claim)
     if messages.UNBOUND_CLAIMS.first(said):
         yield claim_unbound(inquiry, symptom, names)
 
@@ -145,6 +146,35 @@ def claim_missing(
         f"{namespace}.{note}",
         evidence=evidence or [Evidence(workload.ref, f"has a volume with claimName {name}")],
         fixes=fixes,
+    )
+
+
+@rule("node-name-skips-binding")
+def node_name_skips_binding(inquiry: Inquiry, symptom: PodSymptom, claim: PersistentVolumeClaim) -> Cause | None:
+    """A pod that sets `nodeName` waits for a claim that only the scheduler would bind.
+
+    A class with `volumeBindingMode: WaitForFirstConsumer` acts once the scheduler has picked a node. `nodeName`
+    bypasses the scheduler, so the claim waits for ever. Select the node by its hostname label instead.
+    """
+    workload, name = symptom.subject, template_of(symptom.subject).spec.node_name
+    if not name or claim.status.phase == "Lost" or not Request(inquiry, claim).awaits_consumer:
+        return None
+    # A bare pod also gets its nodeName from the scheduler, which first marks the claim.
+    if isinstance(workload, Pod) and symptom.quiet and not workload.is_manifest:
+        return None
+    node = inquiry.cluster.node(name)
+    hostname = node.labels.get(HOSTNAME_LABEL, name) if node else name
+
+    def select(spec: Document) -> None:
+        spec.pop("nodeName", None)
+        nested(spec, "nodeSelector")[HOSTNAME_LABEL] = hostname
+
+    return Cause(
+        subject=workload.ref,
+        summary=f"{workload.ref} sets nodeName {name}, which bypasses the scheduler. Claim {claim.name} has a "
+        "WaitForFirstConsumer class, so it binds only once the scheduler picks a node, and stays Pending for ever.",
+        evidence=[Evidence(claim.ref, "is Pending, and waits for its first consumer")],
+        fixes=[Fix(f"Replace nodeName with a nodeSelector on {HOSTNAME_LABEL}.", patch_pod_spec(symptom, select))],
     )
 
 

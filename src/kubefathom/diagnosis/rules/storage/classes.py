@@ -19,6 +19,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.storage.drivers import registered_drivers
 from kubefathom.diagnosis.rules.storage.request import NO_PROVISIONER, Request, default_classes
+from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import Sign, WorkloadSymptom
 from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms import ebs
@@ -133,11 +134,24 @@ def no_default_class(request: Request) -> Cause | None:
         state = "the cluster has no default StorageClass and no PersistentVolume that fits"
     return Cause(
         subject=best.ref if best else request.origin,
-        summary=f"{request.named} names no storage class, and {state}, so nothing provisions its volume.",
+        summary=fitted(
+            f"{request.named} names no storage class, and {state}, so nothing provisions its volume.",
+            next(filter(None, map(_failed_mark, classes)), ""),
+        ),
         confidence=Confidence.CONFIRMED if reported or claim.origin.form == "server" else Confidence.LIKELY,
         evidence=request.evidence,
         fixes=fixes,
     )
+
+
+def _failed_mark(storage_class: StorageClass) -> str:
+    """A sentence on a mark that was meant to make it the default."""
+    for marks, where in ((storage_class.annotations, "annotation"), (storage_class.labels, "label")):
+        for key, value in marks.items():
+            if "default" in key.rpartition("/")[2] and value.lower() in ("true", "yes"):
+                right = f'only the annotation {DEFAULT_CLASS_ANNOTATION}: "true" counts'
+                return f"{storage_class.name} has the {where} {key}: {value}, but {right}."
+    return ""
 
 
 def _opted_out(request: Request, best: StorageClass | None) -> Cause:

@@ -154,7 +154,12 @@ def driver_missing(inquiry: Inquiry, driver: str, opening: str, evidence: Sequen
     """
     cluster = inquiry.cluster
     listings = [inquiry.sees(CSINode), inquiry.sees(CSIDriver)]
-    if parts_of(inquiry, driver) or driver in registered_drivers(cluster) or driver.startswith("kubernetes.io/"):
+    if driver in registered_drivers(cluster) or driver.startswith("kubernetes.io/"):
+        return None
+    installed = registered_drivers(cluster) | {found.name for found in cluster.all(CSIDriver)}
+    meant = None if driver in (*_AWS_DRIVERS, ebs.AUTO_MODE_DRIVER) else near_miss(driver, installed, cutoff=0.85)
+    # The workloads that go by a misspelt name's words are the real driver's.
+    if parts_of(inquiry, driver) and not meant:
         return None
     if "/" in driver and cluster.get(Pod, "kube-system", "storage-provisioner"):
         return None  # minikube and Docker Desktop run theirs as a bare pod
@@ -162,8 +167,6 @@ def driver_missing(inquiry: Inquiry, driver: str, opening: str, evidence: Sequen
     if cluster.get(CSIDriver, None, driver) and not (driver == ebs.EFS_DRIVER and listings[0]):
         return None
     seen = cluster.lists(Pod, "kube-system") or cluster.lists(Deployment, "kube-system")
-    installed = registered_drivers(cluster) | {found.name for found in cluster.all(CSIDriver)}
-    meant = None if driver in _AWS_DRIVERS else near_miss(driver, installed, cutoff=0.85)
     note, fixes = "", [_install(cluster, driver)]
     if {driver, *installed} >= {ebs.DRIVER, ebs.AUTO_MODE_DRIVER} and driver in ebs.PROVISIONERS:
         meant = next(iter({ebs.DRIVER, ebs.AUTO_MODE_DRIVER} - {driver}))

@@ -30,6 +30,13 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
 from kubefathom.wording import capitalised, listed
 
 _LOOK_FOR_LINKS = f"lsblk; ls -l {ebs.NVME_LINKS}"
+_CHECK_FOR_NVME = Fix(
+    "Check for NVMe. If so, use a Debian 9 (stretch) or later image, or c4 or m4 nodes.",
+    (
+        manual("See the instance types and images.", kubectl(None, "get", "nodes", "-o", "wide", "--show-labels")),
+        manual("On the node: an NVMe disk without its link confirms it.", _LOOK_FOR_LINKS),
+    ),
+)
 
 
 @link(Sign.STUCK_CREATING)
@@ -75,10 +82,19 @@ def nvme_unnamed(mount: Mount) -> Cause | None:
 
     Use a newer image, or a Xen type such as c4 or m4. Detaching the volume does not help.
     """
-    node = mount.node
+    node, not_found = mount.node, mount.said(messages.DEVICE_NOT_FOUND)
+    if not_found and not (node and node.instance_type):
+        return Cause(
+            subject=mount.subject,
+            summary=f"{capitalised(mount.named)} is attached, but the kubelet cannot find its device. That happens on "
+            "Nitro instances (c5, m5, t3 and later), which show EBS volumes as NVMe devices, when the node's image "
+            "lacks the udev link for them or the kubelet is older than 1.9.",
+            confidence=Confidence.LIKELY,
+            evidence=mount.evidence,
+            fixes=[_CHECK_FOR_NVME],
+        )
     if node is None or mount.driver not in ebs.PROVISIONERS or not ebs.is_nitro(node.instance_type):
         return None
-    not_found = mount.said(messages.DEVICE_NOT_FOUND)
     waits = not_found or (not mount.failure and (mount.reports or not mount.symptom.quiet))
     info, in_tree = node.status.node_info, mount.driver == ebs.IN_TREE
     image = Fix(
@@ -214,12 +230,7 @@ def _suspects(mount: Mount, *, attached: bool) -> Iterator[tuple[str, Fix]]:
     if attached and group is not None and context.get("fsGroupChangePolicy") != "OnRootMismatch":
         yield f"fsGroup {group}, for which the kubelet first changes every file's owner", _skip_ownership(mount.symptom)
     if not (node and node.instance_type) and mount.driver in (ebs.IN_TREE, ""):
-        steps = (
-            manual("See the instance types and images.", kubectl(None, "get", "nodes", "-o", "wide", "--show-labels")),
-            manual("On the node: an NVMe disk without its link confirms it.", _LOOK_FOR_LINKS),
-        )
-        advice = "Check for NVMe. If so, use a Debian 9 (stretch) or later image, or c4 or m4 nodes."
-        yield "NVMe naming on a Nitro node (c5, m5, t3) with an old image", Fix(advice, steps)
+        yield "NVMe naming on a Nitro node (c5, m5, t3) with an old image", _CHECK_FOR_NVME
     if not attached:
         where = manual("Compare its node with the pod's.", kubectl(None, "get", "volumeattachments"))
         if mount.driver == ebs.IN_TREE:
