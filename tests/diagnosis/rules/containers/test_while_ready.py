@@ -29,3 +29,8 @@ REFUSED_LOGIN = 'ERROR pq: password authentication failed for user "shop"\n'
 def test_a_ready_pod_counts_as_failing_only_while_the_same_error_keeps_coming(fields, log, codes):
     found = findings(healthy(**fields), DATABASE, claim("up", volumeName="v"), log=log)
     assert [(each.code, each.severity.value) for each in found] == [(code, "warning") for code in codes]
+
+
+def test_its_other_ready_replicas_are_not_taken_to_work():
+    (found,) = findings(healthy(on=("n1", "n1")), DATABASE, log=REFUSED_LOGIN * 3)
+    assert "still work" not in found.cause

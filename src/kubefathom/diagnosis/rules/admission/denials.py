@@ -41,7 +41,7 @@ def admission_denied(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
             (match["why"] or match["reasons"] or "").strip().removeprefix("[").removesuffix("]"),
         )
         why = ", ".join(each for each in why.split(", ") if "not usable by user" not in each)
-        why = why or f"ServiceAccount {account} may use none"
+        why = why or f"ServiceAccount {account} may use none."
         field = REFUSED_FIELD.search(why)
         remedy = f"Remove or change {field['field']} in the pod template." if field else remedy
         advice = f"Let ServiceAccount {account} `use` a {kind} that allows the pod, or ask for less."

@@ -59,8 +59,9 @@ def failing_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
             lines = (inquiry.cluster.log(pod, status.name) or "").splitlines()[-_LINES_READ:]
             if not container or not lines or not inquiry.focus.covers(workload.ref) or inquiry.symptoms_of(workload):
                 continue
+            pods = (pod, *(each for each in pods_of(inquiry.cluster, workload) if each.ready and each is not pod))
             symptom = ContainerSymptom(
-                sign=Sign.NOT_READY, subject=workload, text="", pods=(pod,), container=container, status=status
+                sign=Sign.NOT_READY, subject=workload, text="", pods=pods, container=container, status=status
             )
             if cause := _lasting_fault(inquiry, symptom, lines):
                 yield replace(
