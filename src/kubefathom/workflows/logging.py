@@ -79,8 +79,10 @@ def _for_sidecar(source: Source, request: Request) -> Setup:
         raise TargetError(f"{found.ref} cannot run on Fargate with a sidecar", "Name a Deployment, StatefulSet or Job.")
     shipper = _find_shipper(source, None, request.shipper, request.variables, or_router=True)
     config = shipper.config()
-    if config is None and (shipper.workload or request.shipper):
+    if config is None and request.shipper:
         raise _unconfigured(shipper)
+    if config is None and shipper.workload:
+        source.observer.notice(f"Nothing was converted: {_unconfigured(shipper)}")
     return sidecar_setup(Sidecar(workload, request.log_path, request.container), shipper, config)
 
 
@@ -110,7 +112,7 @@ def _find_shipper(
     if owner:
         return shipper
     if source.is_live and (why := cluster.coverage.failure(Listing.of(DaemonSet, namespace))):
-        raise ClusterError(f"daemonsets could not be listed: {why}", "Try -n with the shipper's namespace, or -f.")
+        raise ClusterError(f"daemonsets could not be listed: {why}", "Add its .conf files with --with FOLDER.")
     held = [each for each in cluster.all(ConfigMap, namespace) if any(map(dialect_of, each.data.values()))]
     own = [each for each in held if each.name != CONFIG_MAP] or (held if or_router or not source.is_live else [])
     return replace(shipper, files=files_in([_only(own, "Choose one with --from cm/NAME.")])) if own else shipper

@@ -1,8 +1,10 @@
 import pytest
 
+from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import LogKey
 from kubefathom.cluster.scope import Scope
 from kubefathom.diagnosis.runner import diagnose
+from kubefathom.sources.files import read_bytes
 from tests.builders import (
     ago,
     cluster_of,
@@ -206,3 +208,25 @@ def test_on_a_real_control_plane_the_fix_turns_the_router_s_fault_into_a_restart
     assert finding.code == "log-router-config-misplaced"
     lab.carry_out(finding.fixes[0])
     assert [found.code for found in about_logging(lab.diagnose(*target))] == ["log-router-newer-than-pods"]
+
+
+PASTED_SHIPPER = f"""$ kubectl get pods -n logs
+NAME            READY   STATUS    RESTARTS   AGE
+fluentd-x2k4p   1/1     Running   0          2d
+$ kubectl logs -n logs fluentd-x2k4p
+{UNMATCHED.format("hello") * 3}"""
+PASTED_POD = """$ kubectl describe pod web -n shop
+Name:         web
+Namespace:    shop
+Node:         fargate-ip-10-0-0-1.ec2.internal/10.0.0.1
+Labels:       eks.amazonaws.com/fargate-profile=shop
+Annotations:  Logging: LoggingDisabled: LOGGING_CONFIGMAP_NOT_FOUND
+Status:       Running
+"""
+
+
+@pytest.mark.parametrize(
+    ("paste", "code"), [(PASTED_SHIPPER, "log-format-mismatch"), (PASTED_POD, "log-router-not-configured")]
+)
+def test_pasted_text_gives_the_same_code(paste, code):
+    assert code in codes_of(Cluster(read_bytes(paste.encode())))

@@ -10,7 +10,7 @@ from functools import cached_property
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import ConfigMap, Container, DaemonSet, Node, Pod, PodSpec, Workload
 from kubefathom.cluster.owners import pods_of, template_of
-from kubefathom.cluster.times import parse_time
+from kubefathom.cluster.times import EPOCH, parse_time
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.testimony import quoted
@@ -69,7 +69,7 @@ class Hearing:
 
     @property
     def program(self) -> str:
-        return program_of(self.container)
+        return program_of(self.container) or program_of(Container(self.workload.name))
 
     @property
     def who(self) -> str:
@@ -114,12 +114,13 @@ class Hearing:
         cluster, name = self.inquiry.cluster, self.container.name
         wanted = [pod for pod in self.pods if self.inquiry.focus.wants_pod(pod)] if self._is_one_pod else self.pods
         groups = grouped(wanted, lambda pod: _kind_of(cluster.node(pod.spec.node_name)))
-        heard = []
+        # A paste does not say when it was made.
+        now, heard = EPOCH if any(pod.origin.form == "text" for pod in wanted) else cluster.now, []
         for rank, ((group, _), pods) in enumerate(sorted(groups.items(), key=lambda item: -len(item[1]))):
             logs = [(pod, log) for pod in pods if (log := cluster.log(pod, name)) is not None]
             if not logs and rank < MOST_ASKED:
                 self.inquiry.log(pods[0], name)
-            heard += [Witness(pod, group, _lately(log, cluster.now)) for pod, log in logs[:MOST_ASKED]]
+            heard += [Witness(pod, group, _lately(log, now)) for pod, log in logs[:MOST_ASKED]]
         return heard[:MOST_HEARD]
 
     @property

@@ -32,7 +32,8 @@ def refused_by_aws(hearing: Hearing) -> Cause | None:
 
 
 def _aws_fault(hearing: Hearing, witness: Witness) -> Cause | None:
-    needs = [allow(*CLOUDWATCH_ACTIONS)] if _is_cloudwatch(witness) else None
+    looks_up_groups = () if hearing.program == FLUENT_BIT else ("logs:DescribeLogGroups",)
+    needs = [allow(*CLOUDWATCH_ACTIONS, *looks_up_groups)] if _is_cloudwatch(witness) else None
     return aws_access_fault(hearing.inquiry, hearing.workload, witness.pod, witness.own_words, needs=needs)
 
 

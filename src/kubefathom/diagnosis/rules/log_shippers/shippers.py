@@ -45,12 +45,15 @@ def failing_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
 def _shipper(inquiry: Inquiry, workload: Workload | Pod) -> Container | None:
     """Any DaemonSet's. Sidecars may be thousands, so theirs only when named or when logs are at hand."""
     spec = template_of(workload).spec
-    if isinstance(workload, DaemonSet):
-        others = (each for each in spec.containers if any(name in each.image for name in _OTHER_SHIPPERS))
-        by_name = spec.containers[0] if len(spec.containers) == 1 and program_of(Container(workload.name)) else None
-        return shipper_in(spec) or next(others, by_name)
-    heard = inquiry.cluster.derived(_namespaces_with_logs)
-    return shipper_in(spec) if workload.namespace in heard or inquiry.focus.names(workload.ref) else None
+    is_heard = workload.namespace in inquiry.cluster.derived(_namespaces_with_logs)
+    if not (isinstance(workload, DaemonSet) or is_heard or inquiry.focus.names(workload.ref)):
+        return None
+    if found := shipper_in(spec):
+        return found
+    others = (each for each in spec.containers if any(name in each.image for name in _OTHER_SHIPPERS))
+    # A private image may hide the program, and a pasted table shows no container at all.
+    by_name = program_of(Container(workload.name)) and not spec.containers[1:]
+    return next(others, next(iter(spec.containers), Container()) if by_name else None)
 
 
 def _namespaces_with_logs(cluster: Cluster) -> set[str]:
