@@ -9,6 +9,7 @@ from kubefathom.cluster.decoding import decode_document
 from kubefathom.cluster.yaml_text import render_yaml
 from kubefathom.platforms.fargate import unsupported_features
 from tests.builders import container, daemon_set, deployment, resource
+from tests.diagnosis.rules.test_log_shippers import on_fargate, router
 from tests.setups.logging import fluent_bit_model
 from tests.setups.logging.worlds import FILES
 
@@ -147,16 +148,32 @@ def test_check_validates_the_router_s_config_map(cli, tmp_path):
     assert codes(good.replace("namespace: aws-observability", "namespace: default")) == ["log-router-config-misplaced"]
 
 
+def test_on_a_real_control_plane_the_fix_turns_the_router_s_fault_into_a_restart(lab):
+    lab.namespace("shop")
+    made = on_fargate()[-1]
+    del made["metadata"]["ownerReferences"]
+    lab.create(made, router(namespace="shop")[1])
+    target = ("pod/" + made["metadata"]["name"], "-n", "shop")
+
+    def about_logging(findings):
+        return [finding for finding in findings if finding.code.startswith("log-")]
+
+    (finding,) = about_logging(lab.diagnose(*target))
+    assert finding.code == "log-router-config-misplaced"
+    lab.carry_out(finding.fixes[0])
+    assert [found.code for found in about_logging(lab.diagnose(*target))] == ["log-router-newer-than-pods"]
+
+
 def test_the_api_server_accepts_both_forms(lab):
     lab.namespace("logs")
-    lab.namespace("shop")
-    lab.create(*shipper(), deployment("web", "shop", containers=[container(env={"DB_PASSWORD": "hunter2"})]))
-    for arguments in (FARGATE, *[("logging", "--to", "sidecar", "deploy/web", "-n", "shop")] * 2):
+    lab.namespace("store")
+    lab.create(*shipper(), deployment("web", "store", containers=[container(env={"DB_PASSWORD": "hunter2"})]))
+    for arguments in (FARGATE, *[("logging", "--to", "sidecar", "deploy/web", "-n", "store")] * 2):
         done = lab.run(*arguments)
         assert done.exit_code == 0, done.stderr
         lab.kubectl("apply", "-f", "-", input=done.stdout)
     assert "/clusters/prod/pods" in lab.get("ConfigMap", "aws-logging", "aws-observability")["data"]["output.conf"]
-    spec = lab.get("Deployment", "web", "shop")["spec"]["template"]["spec"]
+    spec = lab.get("Deployment", "web", "store")["spec"]["template"]["spec"]
     assert [(each["name"], each["restartPolicy"]) for each in spec["initContainers"]] == [("fluent-bit", "Always")]
-    assert next(yaml.safe_load_all(done.stdout))["data"] == lab.get("ConfigMap", "web-fluent-bit", "shop")["data"]
+    assert next(yaml.safe_load_all(done.stdout))["data"] == lab.get("ConfigMap", "web-fluent-bit", "store")["data"]
     assert lab.diagnose("-n", "aws-observability") == []

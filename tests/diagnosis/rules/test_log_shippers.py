@@ -194,22 +194,6 @@ def test_no_fix_repeats_a_password(documents):
     assert "hunter2" not in repr(finding)
 
 
-def test_on_a_real_control_plane_the_fix_turns_the_router_s_fault_into_a_restart(lab):
-    lab.namespace("shop")
-    made = on_fargate()[-1]
-    del made["metadata"]["ownerReferences"]
-    lab.create(made, router(namespace="shop")[1])
-    target = ("pod/" + made["metadata"]["name"], "-n", "shop")
-
-    def about_logging(findings):
-        return [finding for finding in findings if finding.code.startswith("log-")]
-
-    (finding,) = about_logging(lab.diagnose(*target))
-    assert finding.code == "log-router-config-misplaced"
-    lab.carry_out(finding.fixes[0])
-    assert [found.code for found in about_logging(lab.diagnose(*target))] == ["log-router-newer-than-pods"]
-
-
 PASTED_SHIPPER = f"""$ kubectl get pods -n logs
 NAME            READY   STATUS    RESTARTS   AGE
 fluentd-x2k4p   1/1     Running   0          2d
