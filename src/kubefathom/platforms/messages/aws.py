@@ -64,7 +64,7 @@ STS_UNREACHABLE = Message(
 )
 BAD_KEYS = Message(
     r"\b(?P<code>InvalidClientTokenId|InvalidAccessKeyId|SignatureDoesNotMatch|UnrecognizedClientException"
-    r"|ExpiredToken(?:Exception)?|AuthFailure)\b",
+    r"|(?:ExpiredToken(?:Exception)?|AuthFailure)(?=.{0,120}(?:security token|provided token|AWS was not able)))\b",
     "InvalidClientTokenId: The security token included in the request is invalid.",
     "An error occurred (SignatureDoesNotMatch) when calling the GetObject operation",
     "AuthFailure: AWS was not able to validate the provided access credentials",
