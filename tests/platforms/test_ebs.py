@@ -1,6 +1,6 @@
 import pytest
 
-from kubefathom.platforms import ebs
+from kubefathom.platforms.aws import ebs
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup
 from kubefathom.cluster.reading import Reading
 from kubefathom.errors import InputError
-from kubefathom.platforms.aws_objects import spec_of
+from kubefathom.platforms.aws.iam import policy, web_identity_trust
+from kubefathom.platforms.aws.objects import spec_of
 from kubefathom.platforms.fargate import profile_selectors
-from kubefathom.platforms.iam import policy, web_identity_trust
 from kubefathom.platforms.node_groups import node_groups
 from kubefathom.sources.aws import read_aws
 from kubefathom.sources.aws.account import Account

@@ -6,12 +6,12 @@ from typing import Literal
 from msgspec import Struct
 
 from kubefathom.cluster.guards import broken_guard, guards_for
-from kubefathom.cluster.model import Document, Ref
+from kubefathom.cluster.model import REVISION_ANNOTATION, Document, Ref
 from kubefathom.cluster.patches import JsonPatch, json_patch
 from kubefathom.errors import ClusterError
 from kubefathom.sources.live.client import ApiClient, ApiError, object_path
 
-_KEPT_BY_SERVER = ("deprecated.daemonset.template.generation", "deployment.kubernetes.io/revision")
+_KEPT_BY_SERVER = ("deprecated.daemonset.template.generation", REVISION_ANNOTATION)
 
 
 class Operation(Struct, frozen=True, rename="camel"):

@@ -1,7 +1,6 @@
 """The flags that commands share. They follow kubectl."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
     from kubefathom.cluster.scope import Scope
 
 Command = Callable[..., Any]
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
 
 
 class Duration(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -27,12 +24,21 @@ class Duration(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         if not isinstance(value, str) or value.isdecimal():
             return float(value)
-        if not value or _DURATION_PART.sub("", value):
+        from kubefathom.cluster.times import seconds_in
+
+        if not value.endswith(("s", "m", "h")) or (seconds := seconds_in(value)) is None:
             self.fail(f"{value!r} is not a duration like 30s, 5m or 1h", param, ctx)
-        return sum(float(number) * _UNITS[unit] for number, unit in _DURATION_PART.findall(value))
+        return seconds
 
 
 _PATH = click.Path(readable=False, allow_dash=True)
+scoring_option = click.option(
+    "--scoring",
+    type=click.Choice(["least-allocated", "most-allocated"]),
+    default="least-allocated",
+    show_default=True,
+    help="Whether the cluster's scheduler spreads the load or packs it.",
+)
 _ACCESS_OPTIONS = (
     click.option(
         "-n", "--namespace", metavar="NAME", shell_complete=completers.namespaces, help="Only this namespace."

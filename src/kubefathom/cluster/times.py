@@ -1,11 +1,14 @@
-"""Timestamps."""
+"""Timestamps and durations."""
 
 import functools
+import re
 from datetime import UTC, datetime
 
 from kubefathom.cluster.model import Timestamp
 
 EPOCH = datetime.fromtimestamp(0, UTC)
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
 
 
 @functools.lru_cache(maxsize=65536)
@@ -15,6 +18,13 @@ def parse_time(timestamp: Timestamp) -> datetime | None:
     except ValueError:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def seconds_in(duration: str) -> float | None:
+    """Of a duration as Go writes it, such as `1h30m`. None for other text."""
+    if _DURATION_PART.sub("", duration) not in ("", "0"):
+        return None
+    return sum(float(number) * _SECONDS[unit] for number, unit in _DURATION_PART.findall(duration))
 
 
 def format_time(moment: datetime) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from kubefathom.cluster.model import Ref
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.revisions import regression_of
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.revisions import regression_of
 from kubefathom.diagnosis.symptom import PodSymptom
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.results.findings import Confidence, Evidence, Fix
 
 

@@ -38,3 +38,12 @@ class Cause:
             evidence=(*links, *self.evidence),
             symptom="",
         )
+
+
+def fitted(essential: str, *optional: str) -> str:
+    """The essential text, then each optional sentence for which there is still room."""
+    text = essential
+    for sentence in filter(None, optional):
+        if len(text) + 1 + len(sentence) <= LONGEST_CAUSE:
+            text = f"{text} {sentence}"
+    return text

@@ -10,7 +10,7 @@ from kubefathom.cluster.decoding import MalformedObject, decode_document
 from kubefathom.cluster.model import DaemonSet, Deployment, Node, Object, Pod, Ref, StatefulSet, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.patches import patched
-from kubefathom.cluster.rollouts import DEFAULT_ROLLING_SHARE, available, max_unavailable, old_pods
+from kubefathom.cluster.rollouts import available, max_unavailable, old_pods
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import PodSymptom, Symptom
 from kubefathom.placement.daemons import daemon_blockers, daemon_pod, pinned_node
@@ -20,18 +20,6 @@ from kubefathom.results.findings import Fix, Step
 
 if TYPE_CHECKING:
     from kubefathom.placement.engine import Placement
-
-
-__all__ = [
-    "DEFAULT_ROLLING_SHARE",
-    "available",
-    "checked",
-    "fits_after",
-    "max_unavailable",
-    "old_pods",
-    "pinned_node",
-    "placement_for",
-]
 
 
 def checked(inquiry: Inquiry, symptom: Symptom, fix: Fix) -> Fix:

@@ -9,11 +9,10 @@ from typing import Any, Literal
 import msgspec
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Labels, LabelSelector, Namespace, Other, Pod
+from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Labels, LabelSelector, Namespace, Other, Pod
 from kubefathom.cluster.selectors import selects
 
 Direction = Literal["ingress", "egress"]
-NAME_LABEL = "kubernetes.io/metadata.name"
 
 
 class _Peer(msgspec.Struct, rename="camel"):
@@ -112,6 +111,6 @@ def _admits(cluster: Cluster, peer: _Peer, own: End, other: End) -> bool:
     else:
         namespace = cluster.get(Namespace, None, other.namespace)
         in_namespace = namespace is None or selects(
-            peer.namespace_selector, {NAME_LABEL: other.namespace, **namespace.labels}
+            peer.namespace_selector, {NAMESPACE_NAME_LABEL: other.namespace, **namespace.labels}
         )
     return in_namespace and (peer.pod_selector is None or selects(peer.pod_selector, other.labels))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from kubefathom.cluster import model as m
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.coverage import Listing
-from kubefathom.cluster.kinds import WORKLOAD_KINDS
+from kubefathom.cluster.kinds import VOLUME_KINDS, WORKLOAD_KINDS
 from kubefathom.cluster.model import DaemonSet, Node, Object, Pod, Workload
 from kubefathom.cluster.owners import pods_of
 from kubefathom.cluster.scope import Scope
@@ -29,10 +29,6 @@ _ON_FARGATE = "Fargate makes a node for each pod, so the nodes that exist do not
 _EVERYWHERE: tuple[type[Object], ...] = (Node, Pod, m.Namespace, m.PodDisruptionBudget)
 _IN_SCOPE: tuple[type[Object], ...] = (m.Service, m.ReplicaSet, m.StatefulSet, m.ReplicationController, m.LimitRange)
 _FOR_TEMPLATES: tuple[type[Object], ...] = (m.PriorityClass, m.RuntimeClass)
-_FOR_VOLUMES: tuple[type[Object], ...] = (
-    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
-    m.CSINode, m.CSIDriver, m.CSIStorageCapacity,
-)  # fmt: skip
 
 
 def run_fit(source: Source, scope: Scope, scoring: Scoring = Scoring.LEAST_ALLOCATED) -> Fit:
@@ -97,7 +93,7 @@ def _read(source: Source, scope: Scope) -> Cluster:
         everywhere += _FOR_TEMPLATES
     cluster = source.read([*map(Listing.of, everywhere), *(Listing.of(kind, scope.namespace) for kind in in_scope)])
     if source.is_live and any(attaches(_pod_for(cluster, subject)) for subject in _subjects(cluster, scope)):
-        return source.read(map(Listing.of, _FOR_VOLUMES))
+        return source.read(map(Listing.of, VOLUME_KINDS))
     return cluster
 
 

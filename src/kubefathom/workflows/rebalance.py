@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from kubefathom.cluster import model as m
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Listing
-from kubefathom.cluster.kinds import BY_KIND
+from kubefathom.cluster.kinds import BY_KIND, VOLUME_KINDS
 from kubefathom.cluster.model import Node, Object, Pod, PodDisruptionBudget
 from kubefathom.errors import InputError
 from kubefathom.placement.footprints import attaches
@@ -22,10 +22,6 @@ _EVERYWHERE: tuple[type[Object], ...] = (Node, Pod, m.Namespace, m.PriorityClass
 _IN_SCOPE: tuple[type[Object], ...] = (
     PodDisruptionBudget, m.Deployment, m.ReplicaSet, m.StatefulSet, m.ReplicationController,
     m.Service, m.LimitRange, m.ResourceQuota,
-)  # fmt: skip
-_FOR_VOLUMES: tuple[type[Object], ...] = (
-    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
-    m.CSINode, m.CSIDriver, m.CSIStorageCapacity,
 )  # fmt: skip
 _SNAPSHOT = "kubefathom snapshot cluster.json -A"
 
@@ -53,7 +49,7 @@ def read_for_rebalance(source: Source, namespace: str | None) -> Cluster:
     if source.is_live:
         source.read_in_full(Node, Pod)
         has_volumes = any(map(attaches, cluster.all(Pod, namespace)))
-        return source.read(map(Listing.of, _FOR_VOLUMES if has_volumes else ()))
+        return source.read(map(Listing.of, VOLUME_KINDS if has_volumes else ()))
     for kind in (Node, Pod):
         if not cluster.all(kind) and not cluster.lists(kind):
             raise InputError(f"the input has no {kind.PLURAL}", "Add the output of: kubectl get nodes,pods -A -o yaml")
@@ -64,7 +60,7 @@ def result_of(plan: Plan, namespace: str | None) -> Rebalance:
     """With what could not be looked at."""
     cluster = plan.before.cluster
     failed = {need.kind: why for need, why in cluster.coverage.failed.items() if isinstance(need, Listing)}
-    used = {kind.__name__ for kind in (*_EVERYWHERE, *_IN_SCOPE, *_FOR_VOLUMES)}
+    used = {kind.__name__ for kind in (*_EVERYWHERE, *_IN_SCOPE, *VOLUME_KINDS)}
     gaps = [NotChecked(BY_KIND[kind].PLURAL, why) for kind, why in sorted(failed.items()) if kind in used]
     gaps += [NotChecked(what, why) for what, why in cluster.skipped.items()]
     if not cluster.lists(Pod):

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from kubefathom.cluster import model as m
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup, Listing, Need
+from kubefathom.cluster.kinds import VOLUME_KINDS
 from kubefathom.errors import ClusterError, InputError
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.node_groups import node_groups
@@ -16,10 +17,6 @@ from kubefathom.workflows.aiming import aimed_command
 _KINDS: tuple[type[m.Object], ...] = (
     m.Node, m.Pod, m.Namespace, m.PodDisruptionBudget, m.DaemonSet, m.Deployment, m.ReplicaSet, m.StatefulSet,
     m.ReplicationController, m.Service, m.LimitRange, m.PriorityClass, m.RuntimeClass,
-)  # fmt: skip
-_FOR_VOLUMES: tuple[type[m.Object], ...] = (
-    m.PersistentVolumeClaim, m.PersistentVolume, m.StorageClass, m.VolumeAttachment,
-    m.CSINode, m.CSIDriver, m.CSIStorageCapacity,
 )  # fmt: skip
 _GROUPS = AwsLookup("AutoScalingGroup")
 
@@ -45,7 +42,7 @@ def read_for_scale(source: Source) -> Cluster:
         autoscaler = autoscaler_of(cluster)
         needs: list[Need] = [Listing.of(m.ConfigMap, autoscaler.status_config_map[0] if autoscaler else "kube-system")]
         if any(pod.claim_names for pod in cluster.all(m.Pod)):
-            needs += map(Listing.of, _FOR_VOLUMES)
+            needs += map(Listing.of, VOLUME_KINDS)
         cluster = source.read(needs)
     for kind in (m.Node, m.Pod):
         if not cluster.all(kind) and not cluster.lists(kind) and (kind is m.Pod or not node_groups(cluster)):

@@ -8,7 +8,7 @@ from kubefathom.cluster.scope import Scope
 from kubefathom.diagnosis.focus import Focus
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
-from kubefathom.platforms.iam import allow, policy, web_identity_trust
+from kubefathom.platforms.aws.iam import allow, policy, web_identity_trust
 from tests.aws_builders import answered, ec2_node, everything_in, from_aws
 from tests.builders import cluster_of, container, deployment, resource, with_pods
 

@@ -2,7 +2,7 @@
 
 import click
 
-from kubefathom.cli.options import access_options, scope_of, selector_option, target_argument
+from kubefathom.cli.options import access_options, scope_of, scoring_option, selector_option, target_argument
 from kubefathom.cli.output import Output, output_options
 from kubefathom.cli.terminal import terminal
 from kubefathom.workflows.settings import Access
@@ -14,13 +14,7 @@ from kubefathom.workflows.settings import Access
 @selector_option
 @output_options()
 @click.option("--replicas", type=click.IntRange(1, 10**9), metavar="N", help="Place N more copies, one after another.")
-@click.option(
-    "--scoring",
-    type=click.Choice(["least-allocated", "most-allocated"]),
-    default="least-allocated",
-    show_default=True,
-    help="Whether the cluster's scheduler spreads the load or packs it.",
-)
+@scoring_option
 def command(
     target: tuple[str, ...], access: Access, selector: str | None, output: Output, replicas: int | None, scoring: str
 ) -> int:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kubefathom.cli.options import Duration, access_options, yes_option
+from kubefathom.cli.options import Duration, access_options, scoring_option, yes_option
 from kubefathom.cli.output import Output, output_options
 from kubefathom.cli.terminal import terminal
 from kubefathom.workflows.settings import Access
@@ -28,13 +28,7 @@ if TYPE_CHECKING:
     metavar="POINTS",
     help="Without --policy, the widest gap in requests that is left alone.",
 )
-@click.option(
-    "--scoring",
-    type=click.Choice(["least-allocated", "most-allocated"]),
-    default="least-allocated",
-    show_default=True,
-    help="Whether the cluster's scheduler spreads the load or packs it.",
-)
+@scoring_option
 @click.option("--apply", is_flag=True, help="Make the moves, one at a time.")
 @yes_option
 @click.option(

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
+    REVISION_ANNOTATION,
     CronJob,
     Deployment,
     LimitRange,
@@ -29,7 +30,7 @@ from kubefathom.cluster.model import (
 from kubefathom.cluster.owners import children_of, pods_of, template_of
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.focus import Focus
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.preflight.applied import as_applied, existing, runs_on_apply
@@ -49,7 +50,6 @@ from kubefathom.diagnosis.rules.manifests.mistakes import mistakes_in
 from kubefathom.diagnosis.rules.storage import foreseen
 from kubefathom.diagnosis.rules.unexplained import unexplained
 from kubefathom.diagnosis.runner import Pass, causes_in_focus, conclude
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.placement.templates import pod_from
 from kubefathom.platforms.autoscaler.installation import has_karpenter
@@ -250,7 +250,7 @@ class _Forecast:
             if deployment and self._before.get(ReplicaSet, namespace, name) is None:
                 latest = max((found.revision for found in self._before.all(ReplicaSet, namespace)), default=0)
                 owner = OwnerReference(deployment.API_VERSION, deployment.kind, deployment.name, controller=True)
-                annotations = {"deployment.kubernetes.io/revision": str(latest + 1)}
+                annotations = {REVISION_ANNOTATION: str(latest + 1)}
                 metadata = Metadata(name, namespace=namespace, annotations=annotations, owner_references=(owner,))
                 yield ReplicaSet(metadata=metadata, spec=deployment.spec, origin=deployment.origin)
 

@@ -24,9 +24,9 @@ from kubefathom.cluster.model import (
     Workload,
 )
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL, pods_of
+from kubefathom.cluster.rollouts import max_unavailable
 from kubefathom.diagnosis.preflight.applied import existing
 from kubefathom.diagnosis.preflight.ledger import Ledger
-from kubefathom.diagnosis.simulation import max_unavailable
 from kubefathom.placement.daemons import daemon_blockers, daemon_pod
 from kubefathom.placement.engine import Placement
 from kubefathom.placement.templates import numbered, ordinal_index, pod_from

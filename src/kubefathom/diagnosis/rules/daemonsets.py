@@ -10,7 +10,7 @@ from kubefathom.cluster.model import ARCH_LABEL, FORMER_LABELS, OS_LABEL, Daemon
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.cluster.patches import patched
 from kubefathom.cluster.selectors import format_selector
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
@@ -20,7 +20,6 @@ from kubefathom.diagnosis.rules.scheduling.labels import LabelUnmet, unmet_label
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Distance, Obstacle, agreeing
 from kubefathom.diagnosis.rules.scheduling.search import Group, Search, nearest_first
 from kubefathom.diagnosis.rules.scheduling.taints import Untolerated, taint_obstacles
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.placement.blockers import LabelBlocker, TaintBlocker
 from kubefathom.placement.daemons import daemon_blockers
 from kubefathom.placement.templates import pod_from

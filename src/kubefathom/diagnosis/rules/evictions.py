@@ -4,15 +4,14 @@ from kubefathom.cluster.model import Document
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import what_changed
+from kubefathom.diagnosis.clues.settings import volume_in
+from kubefathom.diagnosis.clues.testimony import quoted, reports
 from kubefathom.diagnosis.fixes import container_in, manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, LAST, LATE, rule
-from kubefathom.diagnosis.revisions import what_changed
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import volume_in
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted, reports
 from kubefathom.platforms.messages import kubelet
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Fix, Step

@@ -6,10 +6,9 @@ from datetime import timedelta
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Job, Pod
 from kubefathom.cluster.owners import pods_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, registry
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.results.findings import Severity
 from kubefathom.wording import duration

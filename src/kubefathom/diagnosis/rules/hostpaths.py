@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from kubefathom.cluster.model import Document, Volume
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, working_siblings
+from kubefathom.diagnosis.clues.settings import mount_holding, volume_in
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, events_of, reports, unwrapped
 from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, working_siblings
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import mount_holding, volume_in
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, events_of, reports, unwrapped
 from kubefathom.platforms import ca_bundles
 from kubefathom.platforms.gitops import helm_release
 from kubefathom.platforms.images import Image, parse_image

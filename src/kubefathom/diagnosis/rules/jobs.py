@@ -6,14 +6,13 @@ from datetime import timedelta
 from kubefathom.cluster.model import CronJob, Document, Job, Pod, Workload
 from kubefathom.cluster.owners import children_of, is_controlled_by, pods_of, workload_of
 from kubefathom.cluster.times import parse_time
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import changes_between
+from kubefathom.diagnosis.clues.testimony import exit_code, quoted
 from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, LAST, link, rule, survey
-from kubefathom.diagnosis.revisions import changes_between
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign, WorkloadSymptom
-from kubefathom.diagnosis.testimony import exit_code, quoted
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step
 from kubefathom.wording import duration, listed

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import PersistentVolumeClaim, Pod, StorageClass
+from kubefathom.cluster.model import SELECTED_NODE_ANNOTATION, PersistentVolumeClaim, Pod, StorageClass
 from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import Sign, Symptom
@@ -13,7 +13,6 @@ from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.platforms.messages.storage import AWAITS_CONSUMER
 
 PROVISIONING_GRACE = timedelta(minutes=2)
-SELECTED_NODE = "volume.kubernetes.io/selected-node"
 _PROVISIONING_REASONS = ("ExternalProvisioning", "Provisioning", "ProvisioningFailed")
 
 
@@ -36,7 +35,7 @@ def claim_symptoms(cluster: Cluster, claim: PersistentVolumeClaim) -> Iterator[S
 
 def awaits_consumer(cluster: Cluster, claim: PersistentVolumeClaim) -> bool:
     """Whether nothing is due for the claim until the scheduler has picked a node for a pod that uses it."""
-    if claim.spec.volume_name or SELECTED_NODE in claim.annotations:
+    if claim.spec.volume_name or SELECTED_NODE_ANNOTATION in claim.annotations:
         return False
     if pods_using(cluster, claim) and cluster.events(claim, *_PROVISIONING_REASONS):
         return False

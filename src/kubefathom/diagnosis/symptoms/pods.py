@@ -8,6 +8,7 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ContainerStatus, Node, Pod, Timestamp
 from kubefathom.diagnosis.inquiry import is_recent
 from kubefathom.diagnosis.symptom import Sign
+from kubefathom.platforms.messages.kubelet import CREATION_FAILURES
 from kubefathom.wording import counted
 
 SCHEDULING_GRACE = timedelta(minutes=2)
@@ -34,13 +35,6 @@ _WAITING_SIGNS = {
 }
 _START_FAILURES = ("StartError", "ContainerCannotRun")
 _NODE_RESTARTED = ("Unknown", "ContainerStatusUnknown")
-CREATION_FAILURES = (
-    "FailedMount",
-    "FailedAttachVolume",
-    "FailedMapVolume",
-    "FailedCreatePodSandBox",
-    "NetworkNotReady",
-)
 
 
 @dataclass(frozen=True)
@@ -140,7 +134,7 @@ def _container_failures(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
 def _has_crashed(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:
     if ended := status.state.terminated:
         spec = pod.spec.container(status.name)
-        runs_once = status in pod.status.init_container_statuses and not (spec and spec.restart_policy == "Always")
+        runs_once = status in pod.status.init_container_statuses and not (spec and spec.is_sidecar)
         failed = ended.exit_code != 0 if ended.exit_code is not None else ended.reason != "Completed"
         if runs_once or pod.finished:
             # A sidecar is killed when its pod ends.
@@ -223,7 +217,7 @@ def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
 
 def _is_started_sidecar(pod: Pod, status: ContainerStatus) -> bool:
     spec = pod.spec.container(status.name)
-    return spec is not None and spec.restart_policy == "Always" and status.started is not False
+    return spec is not None and spec.is_sidecar and status.started is not False
 
 
 def _is_given_time(cluster: Cluster, pod: Pod, status: ContainerStatus) -> bool:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.kinds import WORKLOAD_KINDS
 from kubefathom.cluster.model import Container, CronJob, DaemonSet, Deployment, Job, Pod, StatefulSet, Workload
-from kubefathom.cluster.owners import children_of, is_controlled_by, pods_of, workload_of
+from kubefathom.cluster.owners import REVISION_LABEL, children_of, is_controlled_by, pods_of, workload_of
 from kubefathom.diagnosis.inquiry import is_recent
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign, Symptom, WorkloadSymptom
@@ -95,7 +95,7 @@ def _failed_again_and_again(cluster: Cluster, failed: list[Pod]) -> bool:
 
 def _revision(pod: Pod) -> tuple[str, str]:
     owner = pod.controller
-    return owner.name if owner else "", pod.labels.get("controller-revision-hash", "")
+    return owner.name if owner else "", pod.labels.get(REVISION_LABEL, "")
 
 
 def _symptom(workload: Workload | Pod, pods: tuple[Pod, ...], trouble: Trouble, active: int) -> PodSymptom:

@@ -13,8 +13,8 @@ from kubefathom.placement.columns import Numbers, resized
 from kubefathom.placement.footprints import attaches
 from kubefathom.placement.occupancy import Link
 from kubefathom.placement.plugins.base import Filter, Situation
-from kubefathom.platforms.ebs import DRIVER as EBS_DRIVER
-from kubefathom.platforms.ebs import IN_TREE as EBS_IN_TREE
+from kubefathom.platforms.aws.ebs import DRIVER as EBS_DRIVER
+from kubefathom.platforms.aws.ebs import IN_TREE as EBS_IN_TREE
 
 _MIGRATED_ANNOTATION = "storage.alpha.kubernetes.io/migrated-plugins"
 _UNLIMITED = 2**40

@@ -1,12 +1,12 @@
 """The arguments of the descheduler's plugins. Each class is named as its plugin."""
 
-import re
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
 from kubefathom.cluster.model import LabelSelector, Pod, Requirement
 from kubefathom.cluster.selectors import parse_selector, selects
+from kubefathom.cluster.times import seconds_in
 
 Count = Annotated[int, Meta(ge=0)]
 Thresholds = Annotated[dict[str, Annotated[float, Meta(ge=0, le=100)]], Meta(min_length=1)]
@@ -15,9 +15,6 @@ ExtraProtection = Literal["PodsWithPVC", "PodsWithoutPDB", "PodsWithResourceClai
 AffinityType = Literal[
     "requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution"
 ]
-
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
 
 
 class Strict(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -100,7 +97,7 @@ class DefaultEvictor(Strict, frozen=True):
 
     def __post_init__(self) -> None:
         parse_selector(self.node_selector)
-        if _DURATION_PART.sub("", self.min_pod_age) not in ("", "0"):
+        if seconds_in(self.min_pod_age) is None:
             raise ValueError(f"minPodAge {self.min_pod_age!r} is not a duration like 30s, 5m or 1h")
         lists = self.pod_protections
         if (lists.default_disabled or lists.extra_enabled) and any(self._switches().values()):
@@ -108,7 +105,7 @@ class DefaultEvictor(Strict, frozen=True):
 
     @property
     def min_age_seconds(self) -> float:
-        return sum(float(number) * _SECONDS[unit] for number, unit in _DURATION_PART.findall(self.min_pod_age))
+        return seconds_in(self.min_pod_age) or 0
 
     @property
     def protections(self) -> frozenset[str]:

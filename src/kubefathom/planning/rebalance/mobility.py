@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Deployment, PersistentVolumeClaim, Pod, StatefulSet, Workload
+from kubefathom.cluster.model import SHARED_ACCESS_MODES, Deployment, PersistentVolumeClaim, Pod, StatefulSet, Workload
+from kubefathom.cluster.owners import REVISION_LABEL
 from kubefathom.cluster.quantity import share_of
 from kubefathom.placement.templates import pod_from, replacement_for
 from kubefathom.planning.rebalance.families import Family, family_of
@@ -14,8 +15,6 @@ from kubefathom.platforms.budgets import budgets_for, disruptions_allowed, spend
 from kubefathom.results.rebalance import Method
 from kubefathom.wording import counted, listed
 
-_REVISION_LABEL = "controller-revision-hash"
-_SHARED_MODES = {"ReadWriteMany", "ReadOnlyMany"}
 _RESTARTED = {"kubectl.kubernetes.io/restartedAt": "by rebalance"}
 
 
@@ -97,7 +96,7 @@ def _is_rolling_out(workload: Workload, family: Family, pod: Pod) -> bool:
         return True
     if isinstance(workload, StatefulSet):
         # Evicting an outdated replica would update it, which under OnDelete is its owner's to decide.
-        return status.update_revision not in ("", pod.labels.get(_REVISION_LABEL, status.update_revision))
+        return status.update_revision not in ("", pod.labels.get(REVISION_LABEL, status.update_revision))
     if not isinstance(workload, Deployment):
         return False
     outdated = workload.origin.form == "server" and status.updated_replicas < status.replicas
@@ -127,7 +126,7 @@ def _why_no_surge(cluster: Cluster, family: Family, pod: Pod) -> str | None:
 
 def _is_for_one_node(cluster: Cluster, namespace: str, claim_name: str) -> bool:
     claim = cluster.get(PersistentVolumeClaim, namespace, claim_name)
-    return claim is None or _SHARED_MODES.isdisjoint(claim.spec.access_modes)
+    return claim is None or SHARED_ACCESS_MODES.isdisjoint(claim.spec.access_modes)
 
 
 def _claims_shared_on_node(cluster: Cluster, pod: Pod) -> list[str]:

@@ -6,11 +6,12 @@ from kubefathom.errors import InputError
 from kubefathom.planning.rebalance.arguments import DefaultEvictor
 from kubefathom.planning.rebalance.families import family_of
 from kubefathom.platforms.admission.defaults import BUILT_IN_PRIORITIES
+from kubefathom.platforms.autoscaler.scale_down import SAFE_TO_EVICT
 from kubefathom.platforms.budgets import budgets_for
 
 EVICT_ANNOTATION = "descheduler.alpha.kubernetes.io/evict"
 RELUCTANT_ANNOTATION = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
-_OTHERS_PLEAS = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false", "karpenter.sh/do-not-disrupt": "true"}
+_OTHERS_PLEAS = {SAFE_TO_EVICT: "false", "karpenter.sh/do-not-disrupt": "true"}
 _LONG_RUNNING = ("ReplicaSet", "StatefulSet", "ReplicationController")
 _CRITICAL_PRIORITY = min(BUILT_IN_PRIORITIES.values())
 

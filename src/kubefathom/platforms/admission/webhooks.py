@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
+    NAMESPACE_NAME_LABEL,
     Labels,
     MutatingWebhookConfiguration,
     Namespace,
@@ -15,7 +16,6 @@ from kubefathom.cluster.model import (
 from kubefathom.cluster.selectors import selects
 
 CONFIGURATION_KINDS = (MutatingWebhookConfiguration, ValidatingWebhookConfiguration)
-NAME_LABEL = "kubernetes.io/metadata.name"
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def intercepts_pod(cluster: Cluster, webhook: Webhook, namespace: str, labels: L
         and {"*", "*/*", "pods"} & set(rule.resources)
         for rule in webhook.rules
     )
-    namespace_labels = (found.labels if found else {}) | {NAME_LABEL: namespace}
+    namespace_labels = (found.labels if found else {}) | {NAMESPACE_NAME_LABEL: namespace}
     return (
         on_creation
         and selects(webhook.namespace_selector, namespace_labels)

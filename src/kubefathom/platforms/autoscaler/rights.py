@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kubefathom.cluster.model import Document
 from kubefathom.platforms.autoscaler.flags import ENABLED_TAG, TAG_PREFIX
-from kubefathom.platforms.iam import allow
+from kubefathom.platforms.aws.iam import allow
 
 LEASE = "cluster-autoscaler"
 _READ = ("get", "list", "watch")

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.documents import mapping, mappings, whole_number
 from kubefathom.cluster.model import ConfigMap, Document, Ref
 from kubefathom.cluster.times import parse_time
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
-from kubefathom.platforms.aws_objects import mapping, mappings, whole_number
 from kubefathom.platforms.messages import autoscaler as messages
 
 _COUNTER = re.compile(r"(\w{1,30})=(\d{1,9})")

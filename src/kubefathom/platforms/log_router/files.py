@@ -100,10 +100,6 @@ def alternatives(pattern: str, most: int = 256) -> list[str]:
     return list(dict.fromkeys(done))
 
 
-def has_wildcard(path: str) -> bool:
-    return any(character in path for character in "*?[{")
-
-
 def _fits(parts: list[str], pattern: list[str]) -> bool:
     if not parts or not pattern:
         return parts == pattern

@@ -38,8 +38,7 @@ def program_of(container: Container) -> str:
 
 
 def shipper_in(spec: PodSpec) -> Container | None:
-    sidecars = (container for container in spec.init_containers if container.restart_policy == "Always")
-    return next(filter(program_of, (*spec.containers, *sidecars)), None)
+    return next(filter(program_of, (*spec.containers, *spec.sidecars)), None)
 
 
 def dialect_of(text: str) -> str:
@@ -51,10 +50,6 @@ class Shipper:
     files: ConfigFiles
     environment: Environment
     workload: Workload | Pod | None = None
-
-    @property
-    def is_configured(self) -> bool:
-        return any(dialect_of(file.text) for file in self.files.all)
 
     def config(self) -> Config | None:
         """None when no file is at hand. Raises ConfigError."""

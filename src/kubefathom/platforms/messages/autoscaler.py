@@ -12,7 +12,6 @@ NO_LOG = Message(
     'failed to open log file "/var/log/pods/1/main_4.log": no such file or directory',
     "unable to retrieve container logs for containerd://0123",
 )
-BANNER = Message(r"\] Cluster Autoscaler (?P<version>\d+\.\d+\.\d+)", "1 main.go:566] Cluster Autoscaler 1.31.0")
 HARMLESS = Message(
     r"Failed to generate AWS EC2 Instance Types.*falling back|from EKS DescribeNodegroup API"
     r"|Failed to query the managed nodegroup|Could not check instance availability",

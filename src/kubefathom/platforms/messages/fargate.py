@@ -12,10 +12,6 @@ CLAIM_NOT_BOUND = Message(
     r"not supported because: PVC (?P<claim>\S+) not bound",
     "Pod not supported on Fargate: volumes not supported: data not supported because: PVC data-db-0 not bound",
 )
-VOLUME_REFUSED = Message(
-    r"volumes not supported: (?P<volume>\S+) (?:is of an unsupported volume Type|not supported because)",
-    "Pod not supported on Fargate: volumes not supported: varlog is of an unsupported volume Type",
-)
 SELECTOR_UNSATISFIED = Message(
     r"Fargate profile (?P<profile>\S+) cannot satisfy pod's node selector/affinity",
     "MatchNodeSelector failed: Fargate profile fp-default cannot satisfy pod's node selector/affinity requirements",

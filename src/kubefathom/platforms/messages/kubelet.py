@@ -151,3 +151,12 @@ CONTAINER_USAGE = Message(
     "Container app was using 1843200Ki, request is 256Mi, has larger consumption of memory. ",
     "Container app was using 1843200Ki, which exceeds its request of 0. ",
 )
+
+CREATION_FAILURES = (
+    "FailedMount",
+    "FailedAttachVolume",
+    "FailedMapVolume",
+    "FailedCreatePodSandBox",
+    "NetworkNotReady",
+)
+"""The reasons of events about a pod that never got its volumes or its network."""

@@ -61,16 +61,6 @@ SPREAD = Message(
     "node(s) didn't match pod topology spread constraints",
     "node(s) didn't match pod topology spread constraints (missing required label)",
 )
-VOLUMES = Message(
-    r"[Pp]ersistent ?[Vv]olume|volume node affinity|volume zone|max volume count|VolumeZone|MaxVolumeCount"
-    r"|enough free storage|no available disk",
-    "pod has unbound immediate PersistentVolumeClaims",
-    "node(s) had volume node affinity conflict",
-    "node(s) didn't match PersistentVolume's node affinity",
-    "node(s) didn't find available persistent volumes to bind",
-    "node(s) exceed max volume count",
-    "NoVolumeZoneConflict",
-)
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.documents import mapping, mappings, string_map, strings, whole_number
 from kubefathom.cluster.model import Document, Other, Quantities, Ref, Taint
 from kubefathom.platforms.autoscaler.flags import ENABLED_TAG
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.status import status_of
-from kubefathom.platforms.aws_objects import (
-    aws_object,
-    aws_objects,
-    mapping,
-    mappings,
-    spec_of,
-    string_map,
-    strings,
-    whole_number,
-)
+from kubefathom.platforms.aws.objects import aws_object, aws_objects, spec_of
 from kubefathom.platforms.distribution import kops_objects
 from kubefathom.platforms.node_groups.group import Bounds, NodeGroup, Source, template_tags
 

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster
+from kubefathom.cluster.documents import mapping, mappings, whole_number
 from kubefathom.cluster.model import DaemonSet
 from kubefathom.cluster.quantity import amount
-from kubefathom.platforms.aws_objects import aws_object, mapping, mappings, spec_of, whole_number
+from kubefathom.platforms.aws.objects import aws_object, spec_of
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.node_groups.descriptions import instance_capacity
 from kubefathom.platforms.node_groups.group import NodeGroup

@@ -5,7 +5,7 @@ from datetime import timedelta
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node
 from kubefathom.cluster.times import EPOCH, parse_time
-from kubefathom.platforms.aws_objects import aws_objects, spec_of
+from kubefathom.platforms.aws.objects import aws_objects, spec_of
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.node_groups.group import NodeGroup, instance_id_of, is_lifted_at_start
 from kubefathom.platforms.node_groups.merging import node_groups

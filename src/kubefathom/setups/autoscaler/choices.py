@@ -10,10 +10,10 @@ from kubefathom.platforms.admission.validation import DNS_LABEL
 from kubefathom.platforms.autoscaler.flags import Flags, StaticGroup
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.rights import discovery_tags, iam_statements
-from kubefathom.platforms.aws_identity import annotated_role
+from kubefathom.platforms.aws.iam import partition_of
+from kubefathom.platforms.aws.identity import annotated_role
 from kubefathom.platforms.ca_bundles import AUTOSCALER_HAS_OWN_BUNDLE_FROM
 from kubefathom.platforms.distribution import distribution_of
-from kubefathom.platforms.iam import partition_of
 from kubefathom.wording import listed
 
 NAME = "cluster-autoscaler"

@@ -5,7 +5,7 @@ from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG
 from kubefathom.platforms.autoscaler.rights import cluster_rules, namespace_rules
 from kubefathom.platforms.autoscaler.scale_down import SAFE_TO_EVICT
 from kubefathom.platforms.autoscaler.versions import image_for
-from kubefathom.platforms.aws_identity import ROLE_ANNOTATION
+from kubefathom.platforms.aws.identity import ROLE_ANNOTATION
 from kubefathom.setups.autoscaler.choices import NAME, Choices
 
 _RBAC = "rbac.authorization.k8s.io"

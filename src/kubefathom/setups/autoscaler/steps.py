@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.yaml_text import render_yaml
-from kubefathom.platforms import iam
 from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
 from kubefathom.platforms.autoscaler.versions import NEWEST_KNOWN, image_for
-from kubefathom.platforms.aws_identity import ROLE_ANNOTATION
+from kubefathom.platforms.aws import iam
+from kubefathom.platforms.aws.identity import ROLE_ANNOTATION
 from kubefathom.platforms.gitops import manager_of
 from kubefathom.results.commands import kubectl, shell
 from kubefathom.setups.autoscaler.choices import NAME, Choices

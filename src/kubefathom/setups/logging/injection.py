@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from kubefathom.cluster.model import Container, Document, Job, KeyRef, Pod, Workload
+from kubefathom.cluster.model import REVISION_ANNOTATION, Container, Document, Job, KeyRef, Pod, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.platforms.credentials import masked_value
 
@@ -14,7 +14,7 @@ IMAGE = "public.ecr.aws/aws-observability/aws-for-fluent-bit:2.32.2"
 _SHARED, _CONFIG, _STATE = "app-logs", f"{NAME}-config", f"{NAME}-state"
 _SIZE = {"cpu": "50m", "memory": "100Mi"}
 _KEPT_METADATA = ("name", "namespace", "labels", "annotations")
-_WRITTEN_BY_TOOLS = ("kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision")
+_WRITTEN_BY_TOOLS = ("kubectl.kubernetes.io/last-applied-configuration", REVISION_ANNOTATION)
 _JOB_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
 
 

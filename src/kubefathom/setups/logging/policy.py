@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kubefathom.cluster.model import Document
-from kubefathom.platforms.iam import allow, partition_of, policy
+from kubefathom.platforms.aws.iam import allow, partition_of, policy
 from kubefathom.platforms.log_router.rights import CLOUDWATCH_ACTIONS
 from kubefathom.setups.logging.pipeline import Pipeline
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kubefathom.cluster.model import Container, Document, Job, Pod, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.errors import InputError
-from kubefathom.platforms.aws_identity import annotated_role
+from kubefathom.platforms.aws.identity import annotated_role
 from kubefathom.platforms.fargate import unsupported_features
 from kubefathom.platforms.log_router.shippers import Config, Shipper
 from kubefathom.platforms.log_router.validator import TAG_PREFIX

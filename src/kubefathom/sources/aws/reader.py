@@ -9,7 +9,7 @@ from kubefathom.cluster.coverage import AwsLookup, Coverage, Need
 from kubefathom.cluster.decoding import decode_document
 from kubefathom.cluster.reading import Reading
 from kubefathom.cluster.times import format_time
-from kubefathom.platforms.aws_objects import API_VERSION
+from kubefathom.platforms.aws.objects import API_VERSION
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.sources.aws.account import Account, AwsError
 from kubefathom.sources.aws.questions import QUESTIONS

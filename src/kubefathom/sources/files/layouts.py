@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from kubefathom.cluster.coverage import LogKey
 from kubefathom.cluster.kinds import BY_SPELLING
 from kubefathom.cluster.model import Object
+from kubefathom.platforms.admission.validation import DNS_LABEL
 
 _DUMP_FILES = re.compile(
     r"(?:events|replication-controllers|services|daemonsets|deployments|replicasets|pods)\.(?:json|yaml|txt)"
 )
-_NAMESPACE = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?")
 _BUNDLE_FOLDER = "cluster-resources"
 _BUNDLE_SPELLINGS = {"pvcs": "pvc", "pvs": "pv"}
 # Answers about the API and the user's rights, and registry accounts.
@@ -32,9 +32,9 @@ class Place:
 def place_of(parts: Sequence[str]) -> Place:
     if bundle_root(parts) is not None:
         return _in_bundle(parts[len(parts) - list(reversed(parts)).index(_BUNDLE_FOLDER) :])
-    if len(parts) > 2 and parts[-1] == "logs.txt" and _NAMESPACE.fullmatch(parts[-3]):
+    if len(parts) > 2 and parts[-1] == "logs.txt" and DNS_LABEL.fullmatch(parts[-3]):
         return Place(log=LogKey(parts[-3], parts[-2]))
-    if len(parts) > 1 and _DUMP_FILES.fullmatch(parts[-1]) and _NAMESPACE.fullmatch(parts[-2]):
+    if len(parts) > 1 and _DUMP_FILES.fullmatch(parts[-1]) and DNS_LABEL.fullmatch(parts[-2]):
         return Place(namespace=parts[-2])
     return Place()
 

@@ -31,5 +31,4 @@ class LogOwners:
 
 
 def _crashes(pod: Pod) -> bool:
-    statuses = (*pod.status.init_container_statuses, *pod.status.container_statuses)
-    return pod.active and any(status.restart_count and not status.ready for status in statuses)
+    return pod.active and any(status.restart_count and not status.ready for status in pod.status.all_statuses)

@@ -9,9 +9,11 @@ from msgspec import Raw
 from msgspec.structs import force_setattr
 
 from kubefathom.cluster.decoding import MalformedObject, decode_document, decode_json
+from kubefathom.cluster.documents import mapping, sequence
 from kubefathom.cluster.kinds import model_for
 from kubefathom.cluster.model import ConfigMap, Object, Origin, Other, Pod, Secret
 from kubefathom.cluster.sharing import Replicas
+from kubefathom.platforms.aws.objects import API_VERSION
 from kubefathom.sources.files.buffers import released_along, repaired
 from kubefathom.sources.files.documents import Broken, TopLevel, cut_short
 from kubefathom.sources.files.entries import Entry
@@ -19,7 +21,6 @@ from kubefathom.sources.files.layouts import Place
 from kubefathom.sources.files.listings import Batch
 
 HELM_TEMPLATE = "it is a Helm template that was not rendered"
-AWS_API_VERSION = "aws.kubefathom.io/v1"
 
 _HELM_VALUE = re.compile(rb"\{\{[^{}]{0,200}?\.(?:Values|Release|Chart)\.")
 _LIST_DEPTH = 8
@@ -69,7 +70,7 @@ class FileObjects:
             line = top.item_lines[index] if top.item_lines else top.line
             found = self._decoded(raw, kind, line, stamp, expected=bool(top.kind))
             if type(found) is Other and found.kind.endswith("List") and not found.name and depth < _LIST_DEPTH:
-                items = [msgspec.json.encode(item) for item in _list_in(found.document().get("items"))]
+                items = [msgspec.json.encode(item) for item in sequence(found.document().get("items"))]
                 self.add(TopLevel(raw, found.api_version, found.kind, items, line=line), depth + 1)
             elif found:
                 self._keep(found, raw, line, batch)
@@ -137,7 +138,7 @@ class FileObjects:
 
     def _named(self, document: Any, raw: Raw | bytes, line: int) -> str:
         metadata = document.get("metadata") if isinstance(document, dict) else None
-        words = (document.get("kind") if isinstance(document, dict) else None, _mapping(metadata).get("name"))
+        words = (document.get("kind") if isinstance(document, dict) else None, mapping(metadata).get("name"))
         what = "/".join(word[:253] for word in words if isinstance(word, str) and word) or "an object"
         return f"{what} at {self._entry.name}:{line or self._line_of(raw)}"
 
@@ -164,7 +165,7 @@ class _Answer(msgspec.Struct, rename="camel"):
 def _scaling_groups(groups: list[dict[str, Any]], origin: Origin) -> Iterator[Object]:
     for group in groups:
         if isinstance(name := group.get("AutoScalingGroupName"), str):
-            document = {"apiVersion": AWS_API_VERSION, "kind": "AutoScalingGroup", "metadata": {"name": name}}
+            document = {"apiVersion": API_VERSION, "kind": "AutoScalingGroup", "metadata": {"name": name}}
             yield decode_document(document | {"spec": group}, origin)
 
 
@@ -188,11 +189,3 @@ def _has_status(found: Object) -> bool:
         elif value:
             return True
     return False
-
-
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _list_in(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []

@@ -6,10 +6,11 @@ from typing import Any
 
 import msgspec
 
+from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.cluster.model import Document
 from kubefathom.sources.text.commands import Command, command_on
 from kubefathom.sources.text.lines import Line
-from kubefathom.sources.text.paste import Form, Paste, Place, View, dig, mapping, mappings
+from kubefathom.sources.text.paste import Form, Paste, Place, View, dig
 
 _OPENING = re.compile(r"(- )?(?:apiVersion: +\S|kind: +[\"']?[A-Z]|(?:metadata|spec|items|data):$)")
 _JSON_OPENING = re.compile(r'\{\s*"(?:apiVersion|kind)"\s*:')

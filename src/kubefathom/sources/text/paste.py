@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any
 
+from kubefathom.cluster.documents import value_at
 from kubefathom.cluster.kinds import BY_KIND, model_for
 from kubefathom.cluster.model import Document
 from kubefathom.sources.text.commands import Command
@@ -196,9 +197,7 @@ _BLANK = Line(0, "", 0, "")
 
 
 def dig(document: Any, path: str) -> Any:
-    for name in path.split("."):
-        document = document.get(name) if isinstance(document, dict) else None
-    return document
+    return value_at(document, *path.split("."))
 
 
 def plant(document: Document, path: str, value: Any) -> None:
@@ -208,12 +207,3 @@ def plant(document: Document, path: str, value: Any) -> None:
             document[name] = {}
         document = document[name]
     document[last] = value
-
-
-def mapping(value: Any) -> Document:
-    """Pasted manifests may hold anything anywhere."""
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: Any) -> list[Document]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -2,7 +2,7 @@ import pytest
 
 from kubefathom.cluster.coverage import AwsLookup, Coverage
 from kubefathom.cluster.decoding import decode_document
-from kubefathom.platforms.aws_objects import API_VERSION
+from kubefathom.platforms.aws.objects import API_VERSION
 from tests.builders import (
     claim,
     cluster_of,

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kubefathom.cluster.model import Document, Namespace, Pod, Workload
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.refusal import Refusal, template_fix, template_in
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.pod_security import ENFORCE_LABEL, Policy, Violation, enforced, harden, violations
 from kubefathom.platforms.messages.admission import POD_SECURITY
 from kubefathom.results.commands import kubectl

@@ -22,13 +22,12 @@ from kubefathom.cluster.model import (
 )
 from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.quantity import amount, format_amount
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.cheaper import own_fault
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.defaults import Side, default_for, range_defaults
 from kubefathom.platforms.admission.quota import Shortfall, applies, charge, exceeded, hard, shortfalls, spenders
 from kubefathom.platforms.messages.admission import QUOTA_EXCEEDED, QUOTA_SCOPE_MISSING, REFUSED_OBJECT

@@ -11,12 +11,11 @@ from kubefathom.cluster.model import (
     RuntimeClass,
     ServiceAccount,
 )
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual, nested
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.refusal import Refusal, template_fix
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.defaults import BUILT_IN_PRIORITIES
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages.admission import (

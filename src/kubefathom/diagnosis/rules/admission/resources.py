@@ -18,12 +18,11 @@ from kubefathom.cluster.model import (
     Workload,
 )
 from kubefathom.cluster.quantity import amount, format_amount, parse_quantity
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import container_in, create, manual, nested
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.refusal import Refusal, pod_of, resources_admitted, template_fix
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.defaults import Side, default_for, range_defaults
 from kubefathom.platforms.admission.limit_ranges import Breach, above_limit, breaches
 from kubefathom.platforms.admission.quota import MUST_BE_STATED, left_out, unstated

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kubefathom.cluster.model import Document, Namespace, Service
+from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Document, Namespace, Service
 from kubefathom.cluster.owners import template_of
-from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
+from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause, fitted
 from kubefathom.diagnosis.fixes import items, manual, nested
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
@@ -19,8 +19,7 @@ from kubefathom.diagnosis.rules.admission.calls import (
     service_of,
 )
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.platforms.admission.webhooks import NAME_LABEL, hooks, intercepts_pod
+from kubefathom.platforms.admission.webhooks import hooks, intercepts_pod
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages.admission import (
     WEBHOOK_CERTIFICATE,
@@ -176,7 +175,7 @@ def webhook_blocks_itself(inquiry: Inquiry, call: Call) -> Cause | None:
         return None
 
     def exempt(webhook: Document) -> None:
-        exemption = {"key": NAME_LABEL, "operator": "NotIn", "values": [service.namespace]}
+        exemption = {"key": NAMESPACE_NAME_LABEL, "operator": "NotIn", "values": [service.namespace]}
         items(nested(webhook, "namespaceSelector"), "matchExpressions").append(exemption)
 
     return Cause(

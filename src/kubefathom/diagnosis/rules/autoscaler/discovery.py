@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kubefathom.cluster.model import ConfigMap, Node
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.autoscaler.edits import add_flag, rewrite_flag, set_region, tag_group
 from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready, quoted, running_log
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG, ENABLED_TAG, StaticGroup
 from kubefathom.platforms.autoscaler.installation import Autoscaler, autoscaler_of
 from kubefathom.platforms.autoscaler.rights import discovery_tags

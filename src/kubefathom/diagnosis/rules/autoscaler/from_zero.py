@@ -7,11 +7,10 @@ from kubefathom.cluster.model import FORMER_LABELS, HOSTNAME_LABEL, Labels, Node
 from kubefathom.cluster.quantity import format_amount
 from kubefathom.cluster.requests import pod_requests
 from kubefathom.cluster.selectors import format_selector, selects_node
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.autoscaler.edits import tag_group
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import NodeGroup
 from kubefathom.platforms.node_groups.group import TEMPLATE_TAG, template_tags

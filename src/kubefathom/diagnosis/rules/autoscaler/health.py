@@ -7,7 +7,7 @@ from datetime import timedelta
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Deployment, Document, Event, Pod, ReplicaSet
 from kubefathom.cluster.owners import template_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
@@ -15,16 +15,15 @@ from kubefathom.diagnosis.rules.autoscaler.versions import autoscaler_version_sk
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.rules.aws_access.grants import through_kops
 from kubefathom.diagnosis.rules.permissions import rbac_denied
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.platforms.autoscaler.installation import Autoscaler, as_autoscaler, autoscaler_of
 from kubefathom.platforms.autoscaler.log import current_entries
 from kubefathom.platforms.autoscaler.rights import iam_statements
 from kubefathom.platforms.autoscaler.status import status_of
+from kubefathom.platforms.aws.iam import partition_of, policy
 from kubefathom.platforms.ca_bundles import AMAZON_LINUX_PATH, DEBIAN_PATH, is_bundle
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.distribution import distribution_of
-from kubefathom.platforms.iam import partition_of, policy
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import node_groups
 from kubefathom.results.commands import kubectl, kubectl_on

@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.autoscaler.edits import set_cloud_maximum
 from kubefathom.diagnosis.rules.autoscaler.health import needs_of
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_named
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.platforms.aws_objects import aws_objects, spec_of
+from kubefathom.platforms.aws.objects import aws_objects, spec_of
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import NodeGroup, Source

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 from kubefathom.cluster.model import Node
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.autoscaler.edits import add_flag, raise_maximum, rewrite_flag
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_named
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.autoscaler.flags import Flags
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.platforms.node_groups import NodeGroup, Source

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Document, Node, Pod, PodDisruptionBudget
+from kubefathom.cluster.model import Node, Pod, PodDisruptionBudget
 from kubefathom.cluster.owners import template_of, workload_of
 from kubefathom.cluster.quantity import amounts
 from kubefathom.cluster.requests import pod_requests
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.autoscaler.edits import rewrite_flag
 from kubefathom.diagnosis.rules.autoscaler.health import find_autoscaler, quoted, running_log
-from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.rules.upkeep.drains import allowing_one
 from kubefathom.platforms.autoscaler import scale_down
 from kubefathom.platforms.autoscaler.installation import Autoscaler, autoscaler_of
 from kubefathom.platforms.autoscaler.scale_down import SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, Block, Blocker
@@ -157,7 +157,7 @@ def _way_out(cluster: Cluster, blocker: Blocker) -> Fix:
         return Fix(f"Remove {SCALE_DOWN_DISABLED} from the node, if its reason has passed.", (step,), Risk.DISRUPTIVE)
     if blocker.kind is Block.BUDGET:
         summary = f"Let PodDisruptionBudget {holder.name} allow one disruption (maxUnavailable: 1), or add a replica."
-        return Fix(summary, (patch(holder, _allow_one),), Risk.DISRUPTIVE)
+        return Fix(summary, (allowing_one(holder),), Risk.DISRUPTIVE)
     workload = workload_of(cluster, pod)
     if blocker.kind is Block.SYSTEM_POD and (labels := template_of(workload).metadata.labels):
         budget = {
@@ -178,9 +178,3 @@ def _way_out(cluster: Cluster, blocker: Blocker) -> Fix:
         workload, lambda one: nested(one, "metadata", "annotations").update({SAFE_TO_EVICT: "true"}), detail
     )
     return Fix(summary, steps, Risk.DISRUPTIVE)
-
-
-def _allow_one(budget: Document) -> None:
-    spec = nested(budget, "spec")
-    spec.pop("minAvailable", None)
-    spec["maxUnavailable"] = 1

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kubefathom.cluster.model import Document
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import container_in, manual, nested, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.autoscaler.installation import Autoscaler
 from kubefathom.platforms.autoscaler.versions import image_for, made_for, release_for
 from kubefathom.platforms.images import parse_image

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Event, Node, Pod, Ref
+from kubefathom.diagnosis.clues.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.inquiry import Inquiry, is_recent
 from kubefathom.diagnosis.rules.autoscaler.health import find_autoscaler, running_log
-from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.symptom import PodSymptom
 from kubefathom.platforms.autoscaler.installation import Autoscaler
 from kubefathom.platforms.autoscaler.status import Status, status_of

@@ -16,7 +16,7 @@ from kubefathom.diagnosis.rules.aws_access.trust import (
     aws_role_trust_mismatch,
     aws_token_exchange_unreachable,
 )
-from kubefathom.platforms.iam import Statements
+from kubefathom.platforms.aws.iam import Statements
 
 # A call fails at the first of these that is wrong, and SDKs then log the later ones' symptoms too.
 _IN_ORDER = (

@@ -9,9 +9,9 @@ from kubefathom.cluster.model import Pod, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.fixes import delete, manual
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.platforms.aws_identity import Identity, identity_of
+from kubefathom.platforms.aws.iam import Statements, subject_claim
+from kubefathom.platforms.aws.identity import Identity, identity_of
 from kubefathom.platforms.credentials import masked
-from kubefathom.platforms.iam import Statements, subject_claim
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages.autoscaler import LOG_HEADER
 from kubefathom.results.commands import kubectl_on

@@ -10,9 +10,9 @@ from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_templ
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access.caller import Caller
 from kubefathom.diagnosis.rules.aws_access.grants import own_role
-from kubefathom.platforms.aws_identity import ROLE_ANNOTATION, Method, MissedRole, Slip, account_of, missed_role
+from kubefathom.platforms.aws.iam import principal_of
+from kubefathom.platforms.aws.identity import ROLE_ANNOTATION, Method, MissedRole, Slip, account_of, missed_role
 from kubefathom.platforms.distribution import distribution_of
-from kubefathom.platforms.iam import principal_of
 from kubefathom.platforms.messages import aws as messages
 from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk

@@ -8,9 +8,9 @@ from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access.caller import Caller
 from kubefathom.diagnosis.rules.aws_access.grants import attach_to, kops_role_of, own_role, through_kops
-from kubefathom.platforms.aws_identity import Method, annotated_role
+from kubefathom.platforms.aws.iam import Principal, Statements, actions_of, allow, policy, principal_of
+from kubefathom.platforms.aws.identity import Method, annotated_role
 from kubefathom.platforms.distribution import distribution_of
-from kubefathom.platforms.iam import Principal, Statements, actions_of, allow, policy, principal_of
 from kubefathom.platforms.messages import aws as messages
 from kubefathom.results.findings import Evidence, Fix
 from kubefathom.wording import listed

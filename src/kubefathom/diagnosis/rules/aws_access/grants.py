@@ -3,9 +3,9 @@
 from kubefathom.cluster.model import ServiceAccount
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.rules.aws_access.caller import Caller
-from kubefathom.platforms.aws_identity import ROLE_ANNOTATION
+from kubefathom.platforms.aws.iam import Principal, Statements, kops_additional_policies, policy, web_identity_trust
+from kubefathom.platforms.aws.identity import ROLE_ANNOTATION
 from kubefathom.platforms.distribution import distribution_of
-from kubefathom.platforms.iam import Principal, Statements, kops_additional_policies, policy, web_identity_trust
 from kubefathom.results.commands import compact_json, kubectl_on, shell
 from kubefathom.results.findings import Fix
 

@@ -5,9 +5,9 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access.caller import Caller
-from kubefathom.platforms import iam
-from kubefathom.platforms.aws_identity import ROLE_ANNOTATION, annotated_role
-from kubefathom.platforms.aws_objects import aws_object, spec_of
+from kubefathom.platforms.aws import iam
+from kubefathom.platforms.aws.identity import ROLE_ANNOTATION, annotated_role
+from kubefathom.platforms.aws.objects import aws_object, spec_of
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages import aws as messages
 from kubefathom.results.commands import shell

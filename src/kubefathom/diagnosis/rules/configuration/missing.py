@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import ConfigMap, Document, Pod, Secret, Workload
+from kubefathom.cluster.documents import value_at
+from kubefathom.cluster.model import ConfigMap, Pod, Secret, Workload
 from kubefathom.cluster.owners import template_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import regression_of, working_siblings
+from kubefathom.diagnosis.clues.testimony import quoted, reports
 from kubefathom.diagnosis.fixes import manual, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
-from kubefathom.diagnosis.revisions import regression_of, working_siblings
 from kubefathom.diagnosis.rules.configuration.pull_secrets import pull_secret_missing
 from kubefathom.diagnosis.rules.configuration.references import Kind, Reference, repoint, required_references
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted, reports
 from kubefathom.platforms.messages import kubelet
 from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix
@@ -242,8 +242,8 @@ def _maker(cluster: Cluster, namespace: str, secret: str) -> Evidence | None:
     for kind, path in _SECRET_MAKERS.items():
         for maker in (each for each in cluster.others(kind) if each.namespace == namespace):
             document = maker.document()
-            if (_dug(document, "spec", *path) or maker.name) == secret:
-                conditions = _dug(document, "status", "conditions")
+            if (value_at(document, "spec", *path) or maker.name) == secret:
+                conditions = value_at(document, "status", "conditions")
                 failing = (
                     str(each.get("message"))
                     for each in (conditions if isinstance(conditions, list) else ())
@@ -252,10 +252,3 @@ def _maker(cluster: Cluster, namespace: str, secret: str) -> Evidence | None:
                 complaint = next(failing, "")
                 return Evidence(maker.ref, f"reports: {quoted(complaint, 160)}" if complaint else "has not")
     return None
-
-
-def _dug(document: Document, *path: str) -> object:
-    value: object = document
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

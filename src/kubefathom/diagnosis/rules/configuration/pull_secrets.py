@@ -2,12 +2,11 @@
 
 from kubefathom.cluster.model import Document, Pod, Secret, ServiceAccount, Workload
 from kubefathom.cluster.owners import template_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import delete, items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.images import DOCKER_HUB, parse_image
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step

@@ -2,15 +2,14 @@
 
 from kubefathom.cluster.model import ConfigMap, Document, Secret, Service
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import regression_of, what_changed
+from kubefathom.diagnosis.clues.settings import restart, settings_of
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, is_error, telling_lines
 from kubefathom.diagnosis.fixes import items, manual, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import regression_of, what_changed
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import restart, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, is_error, telling_lines
 from kubefathom.platforms.messages import programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Fix

@@ -5,16 +5,10 @@ import re
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Deployment, Job, Pod, Ref
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
-from kubefathom.diagnosis.fixes import manual
-from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import LAST, link, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_changed
-from kubefathom.diagnosis.rules.aws_access import aws_access_fault
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import mount_holding, restart, settings_of
-from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import (
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, regression_of, what_changed
+from kubefathom.diagnosis.clues.settings import mount_holding, restart, settings_of
+from kubefathom.diagnosis.clues.testimony import (
     complaints,
     culprit,
     events_of,
@@ -26,6 +20,11 @@ from kubefathom.diagnosis.testimony import (
     quoted,
     telling_lines,
 )
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.registry import LAST, link, rule
+from kubefathom.diagnosis.rules.aws_access import aws_access_fault
+from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.platforms.messages import programs
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix

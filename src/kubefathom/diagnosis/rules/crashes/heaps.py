@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from kubefathom.cluster.quantity import format_amount
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.settings import Setting, rewritten, settings_of
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, exit_code, log_lines
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
@@ -18,9 +20,7 @@ from kubefathom.diagnosis.rules.crashes.memory import (
     was_oom_killed,
 )
 from kubefathom.diagnosis.rules.probes.failures import failing_probe
-from kubefathom.diagnosis.settings import Setting, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, exit_code, log_lines
 from kubefathom.platforms.messages import programs
 from kubefathom.results.findings import Confidence, Fix
 

@@ -1,20 +1,13 @@
 """Init containers that never end, when nothing that they wait for is known to be at fault."""
 
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import what_changed
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, gist, log_command, telling_lines
 from kubefathom.diagnosis.fixes import manual, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LAST, rule
-from kubefathom.diagnosis.revisions import what_changed
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import (
-    complaints,
-    culprit,
-    gist,
-    log_command,
-    telling_lines,
-)
 from kubefathom.platforms.messages import programs
 from kubefathom.results.findings import Confidence, Fix
 from kubefathom.wording import duration

@@ -8,14 +8,13 @@ from kubefathom.cluster.model import Container, Document
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import regression_of, what_changed
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, last_run, reports, unwrapped
 from kubefathom.diagnosis.fixes import manual, nested, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, link, rule
-from kubefathom.diagnosis.revisions import regression_of, what_changed
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, last_run, reports, unwrapped
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix

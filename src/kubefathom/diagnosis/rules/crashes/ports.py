@@ -2,15 +2,14 @@
 
 from kubefathom.cluster.model import Container, Pod
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, what_changed
+from kubefathom.diagnosis.clues.settings import holding, rewritten, settings_of
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, exit_code
 from kubefathom.diagnosis.fixes import items, manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import odd_ones_out, what_changed
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import holding, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, exit_code
 from kubefathom.platforms.messages import programs
 from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix

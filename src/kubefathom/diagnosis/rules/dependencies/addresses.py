@@ -2,19 +2,19 @@
 
 from kubefathom.cluster.model import Pod, Service
 from kubefathom.cluster.owners import workloads
+from kubefathom.cluster.selectors import has_labels
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import what_changed
+from kubefathom.diagnosis.clues.settings import holding, rewritten, settings_of
+from kubefathom.diagnosis.clues.testimony import culprit
 from kubefathom.diagnosis.fixes import manual, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import what_changed
 from kubefathom.diagnosis.rules.admission.quota import kept_out
 from kubefathom.diagnosis.rules.dependencies.calls import LOOPBACK, Call, Outcome, service_named
 from kubefathom.diagnosis.rules.services.dependents import is_absent, resembling
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import holding, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit
 from kubefathom.platforms.services.backends import backends_of, stem
 from kubefathom.platforms.services.ports import target_of
 from kubefathom.results.commands import kubectl, kubectl_on
@@ -206,7 +206,7 @@ def _calls(symptom: ContainerSymptom) -> str:
 
 
 def _selects(service: Service, pod: Pod) -> bool:
-    return bool(service.spec.selector) and service.spec.selector.items() <= pod.labels.items()
+    return bool(service.spec.selector) and has_labels(service.spec.selector, pod.labels)
 
 
 def _listing(service: Service) -> Evidence:

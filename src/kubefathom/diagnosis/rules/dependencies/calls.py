@@ -7,10 +7,10 @@ from enum import Enum
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Namespace, Service
+from kubefathom.diagnosis.clues.settings import Setting, expanded, holding, settings_of
+from kubefathom.diagnosis.clues.testimony import complaints, is_error, telling_lines
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.settings import Setting, expanded, holding, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, is_error, telling_lines
 from kubefathom.platforms.messages import clients, programs
 from kubefathom.platforms.services.addresses import addresses_in
 

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.model import Container, Document, EnvVar, KeyRef, PersistentVolumeClaim, Secret, Service
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import what_changed, working_siblings
+from kubefathom.diagnosis.clues.settings import holding, restart, rewritten, settings_of
+from kubefathom.diagnosis.clues.testimony import complaints, culprit
 from kubefathom.diagnosis.fixes import items, manual, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import what_changed, working_siblings
 from kubefathom.diagnosis.rules.dependencies.calls import service_named
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import holding, restart, rewritten, settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit
 from kubefathom.platforms.messages import clients, programs
 from kubefathom.platforms.services.addresses import addresses_in
 from kubefathom.platforms.services.backends import Backend, backends_of

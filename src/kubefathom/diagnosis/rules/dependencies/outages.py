@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from kubefathom.cluster.model import Deployment, Event, Job, Pod, Service, StatefulSet
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, regression_of, what_changed, working_siblings
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, exit_code, quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_changed, working_siblings
 from kubefathom.diagnosis.rules.dependencies import addresses
 from kubefathom.diagnosis.rules.dependencies.calls import (
     LOOPBACK,
@@ -21,9 +22,7 @@ from kubefathom.diagnosis.rules.dependencies.calls import (
 )
 from kubefathom.diagnosis.rules.dependencies.peers import pod_name_not_in_dns
 from kubefathom.diagnosis.rules.dependencies.policies import network_policy_blocks_traffic
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, exit_code, quoted
 from kubefathom.platforms.messages import programs
 from kubefathom.platforms.services.backends import backends_of
 from kubefathom.platforms.services.ports import MESH_PROXIES

@@ -1,18 +1,17 @@
 """Calls that a NetworkPolicy drops."""
 
-from kubefathom.cluster.model import Document
+from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Document
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import culprit
 from kubefathom.diagnosis.fixes import create
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.dependencies.calls import Call, Outcome
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom
-from kubefathom.diagnosis.testimony import culprit
-from kubefathom.platforms.network_policies import CLUSTER_DNS, NAME_LABEL, Block, End, block_between
+from kubefathom.platforms.network_policies import CLUSTER_DNS, Block, End, block_between
 from kubefathom.platforms.services.backends import backends_of
 from kubefathom.platforms.services.ports import target_of
 from kubefathom.results.findings import Confidence, Evidence, Fix
@@ -84,7 +83,7 @@ def _allowing(name: str, block: Block, client: End, server: End, ports: list[Doc
     own, other, side = (client, server, "to") if block.direction == "egress" else (server, client, "from")
     peer: Document = {"podSelector": {"matchLabels": dict(other.labels)}}
     if other.namespace != own.namespace:
-        peer["namespaceSelector"] = {"matchLabels": {NAME_LABEL: other.namespace}}
+        peer["namespaceSelector"] = {"matchLabels": {NAMESPACE_NAME_LABEL: other.namespace}}
     return {
         "apiVersion": "networking.k8s.io/v1",
         "kind": "NetworkPolicy",

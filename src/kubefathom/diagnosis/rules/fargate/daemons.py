@@ -10,10 +10,10 @@ from kubefathom.diagnosis.fixes import items, manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule, survey
 from kubefathom.diagnosis.rules.fargate.remedies import TOLERATION_IS_USELESS, add_node_group
-from kubefathom.diagnosis.simulation import checked, pinned_node
+from kubefathom.diagnosis.simulation import checked
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.placement.blockers import LabelBlocker
-from kubefathom.placement.daemons import daemon_blockers
+from kubefathom.placement.daemons import daemon_blockers, pinned_node
 from kubefathom.platforms import fargate
 from kubefathom.platforms.fargate import COMPUTE_TYPE
 from kubefathom.platforms.node_agents import is_provider_managed, ships_logs

@@ -7,13 +7,12 @@ from kubefathom.cluster.model import DaemonSet, Document, Node, Pod
 from kubefathom.cluster.owners import PER_POD_LABELS, template_of, workload_of
 from kubefathom.cluster.selectors import format_selector
 from kubefathom.cluster.times import parse_time
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import manual, nested, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
 from kubefathom.diagnosis.rules.fargate.remedies import TOLERATION_IS_USELESS, add_node_group, recreation
-from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms import fargate
 from kubefathom.platforms.fargate import COMPUTE_TYPE, PROFILE_LABEL, ProfileSelector

@@ -12,23 +12,21 @@ from kubefathom.cluster.model import (
     StorageClass,
 )
 from kubefathom.cluster.selectors import format_requirements, format_selector
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import container_in, manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
 from kubefathom.diagnosis.rules.fargate.remedies import recreation, run_on_ec2
-from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms import fargate
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.fargate import COMPUTE_TYPE, PROFILE_LABEL, Unsupported
 from kubefathom.platforms.messages import fargate as says
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
 from kubefathom.wording import clipped, listed
 
-_EBS = ("ebs.csi.aws.com", "kubernetes.io/aws-ebs", "ebs.csi.eks.amazonaws.com")
-_EFS = "efs.csi.aws.com"
 _LABELS_OF_FARGATE = {COMPUTE_TYPE: "fargate", OS_LABEL: "linux", ARCH_LABEL: "amd64"}
 
 
@@ -85,7 +83,7 @@ def fargate_unsupported_volume(inquiry: Inquiry, symptom: PodSymptom) -> Cause |
     for name in list(pod.claim_names.values()) or ([unbound["claim"]] if unbound else []):
         claim = inquiry.get(PersistentVolumeClaim, pod.namespace, name)
         driver = _driver(inquiry, claim) if claim else ""
-        if claim and driver and driver != _EFS and (driver in _EBS or claim.spec.volume_name):
+        if claim and driver and driver != ebs.EFS_DRIVER and (driver in ebs.PROVISIONERS or claim.spec.volume_name):
             return _wrong_driver(inquiry, symptom, claim, driver)
         if (claim and claim.status.phase == "Pending") or (unbound and unbound["claim"] == name):
             return _unbound(inquiry, symptom, name, claim, driver)
@@ -210,7 +208,7 @@ def _remove(spec: Document, features: Sequence[Unsupported]) -> None:
 def _driver(inquiry: Inquiry, claim: PersistentVolumeClaim) -> str:
     if claim.spec.volume_name and (volume := inquiry.get(PersistentVolume, None, claim.spec.volume_name)):
         sources = {
-            _EBS[1]: volume.spec.aws_elastic_block_store,
+            ebs.PROVISIONERS[1]: volume.spec.aws_elastic_block_store,
             "nfs": volume.spec.nfs,
             "hostPath": volume.spec.host_path,
         }
@@ -227,7 +225,8 @@ def _wrong_driver(inquiry: Inquiry, symptom: PodSymptom, claim: PersistentVolume
     return Cause(
         subject=symptom.subject.ref,
         summary=fitted(
-            f"{_claimed(symptom)}, but claim {claim.name} is {'an EBS' if driver in _EBS else 'a non-EFS'} volume "
+            f"{_claimed(symptom)}, but claim {claim.name} is "
+            f"{'an EBS' if driver in ebs.PROVISIONERS else 'a non-EFS'} volume "
             f"({source}), which Fargate cannot mount.",
             "The claim waits for the pod to be scheduled and Fargate waits for the claim to be bound."
             if claim.status.phase == "Pending"
@@ -277,7 +276,7 @@ def _use_efs(subject: object, claim: str) -> Fix:
             "capacity": {"storage": "1Ti"},
             "accessModes": ["ReadWriteOnce", "ReadWriteMany"],
             "storageClassName": "efs-static",
-            "csi": {"driver": _EFS, "volumeHandle": "FILE-SYSTEM-ID"},
+            "csi": {"driver": ebs.EFS_DRIVER, "volumeHandle": "FILE-SYSTEM-ID"},
         },
     }
     how = f"Recreate claim {claim} with storageClassName efs-static, copying any data first, and then the pod."

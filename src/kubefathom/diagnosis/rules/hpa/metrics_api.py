@@ -3,17 +3,16 @@
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import APIService, Container, Deployment, Pod, Service, Workload
 from kubefathom.cluster.owners import pods_of, template_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, rule
 from kubefathom.diagnosis.rules.hpa.metrics_server import metrics_servers, scrape_fault
 from kubefathom.diagnosis.rules.hpa.settings import complaint_evidence, utilizations, without_request
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import Sign
 from kubefathom.diagnosis.symptoms.hpas import METRICS_GRACE, HpaSymptom, scale_target
 from kubefathom.diagnosis.symptoms.pods import older_than
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages import metrics as messages
 from kubefathom.platforms.services.backends import backends_of

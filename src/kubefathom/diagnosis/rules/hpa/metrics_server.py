@@ -4,11 +4,11 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, Deployment, Document, Pod, Workload
 from kubefathom.cluster.owners import workloads
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.messages import metrics as messages
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Evidence, Fix, Risk, Step

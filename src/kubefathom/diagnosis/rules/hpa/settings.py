@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
+from kubefathom.cluster.documents import mapping, whole_number
 from kubefathom.cluster.kinds import kind_spelled, model_for
 from kubefathom.cluster.model import Container, Document, HorizontalPodAutoscaler, PodSpec, Workload
 from kubefathom.cluster.owners import pods_of, workloads
 from kubefathom.cluster.requests import container_requests
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import container_in, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, rule, survey
 from kubefathom.diagnosis.symptom import Sign
 from kubefathom.diagnosis.symptoms.hpas import HpaSymptom, scale_target, status_of
 from kubefathom.diagnosis.symptoms.pods import older_than
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms.aws_objects import mapping, whole_number
 from kubefathom.platforms.messages import metrics as messages
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
@@ -134,8 +134,9 @@ def request_missing(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
 def without_request(spec: PodSpec, resource: str) -> list[Container]:
     if spec.resources and resource in spec.resources.requests:
         return []
-    sidecars = (container for container in spec.init_containers if container.restart_policy == "Always")
-    return [each for each in (*spec.containers, *sidecars) if each.image and resource not in container_requests(each)]
+    return [
+        each for each in (*spec.containers, *spec.sidecars) if each.image and resource not in container_requests(each)
+    ]
 
 
 @rule("hpa-shares-pods", Sign.HPA_INACTIVE, order=EARLY)

@@ -2,15 +2,14 @@
 
 from kubefathom.cluster.model import ARCH_LABEL, OS_LABEL, Node
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import nodes_of, working_siblings
+from kubefathom.diagnosis.clues.testimony import culprit, log_lines, reports
 from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
-from kubefathom.diagnosis.revisions import nodes_of, working_siblings
 from kubefathom.diagnosis.rules.images.names import previous_image
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, log_lines, reports
 from kubefathom.platforms.messages import kubelet, registries
 from kubefathom.results.commands import shell
 from kubefathom.results.findings import Confidence, Evidence, Fix

@@ -4,7 +4,8 @@ import re
 
 from kubefathom.cluster.model import Document, Pod, Secret, ServiceAccount
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import culprit, reports
 from kubefathom.diagnosis.fixes import delete, items, manual, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
@@ -14,9 +15,7 @@ from kubefathom.diagnosis.rules.configuration.pull_secrets import (
     pull_secret_missing,
 )
 from kubefathom.diagnosis.rules.images.pulls import Pull, pull_of
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, reports
 from kubefathom.platforms.images import DOCKER_HUB
 from kubefathom.platforms.messages import registries
 from kubefathom.results.commands import shell

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, regression_of
+from kubefathom.diagnosis.clues.testimony import culprit
 from kubefathom.diagnosis.fixes import patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, regression_of
 from kubefathom.diagnosis.rules.images.pulls import Pull, choose_image, pull_of, pulled_images, set_image
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit
 from kubefathom.platforms.images import DOCKER_HUB, Image, flaw_in, parse_image
 from kubefathom.platforms.messages import registries
 from kubefathom.results.findings import Confidence, Fix

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod
+from kubefathom.diagnosis.clues.testimony import reports
 from kubefathom.diagnosis.fixes import manual, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import ContainerSymptom
-from kubefathom.diagnosis.testimony import reports
 from kubefathom.platforms.images import Image, parse_image
 from kubefathom.platforms.messages import registries
 from kubefathom.results.commands import kubectl_on

@@ -1,15 +1,14 @@
 """Pulls that never get an answer from the registry, and those that nothing else explains."""
 
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, what_changed
+from kubefathom.diagnosis.clues.testimony import culprit, quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, LAST, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, what_changed
 from kubefathom.diagnosis.rules.images.pulls import Pull, pull_of, pulled_images, set_image
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, quoted
 from kubefathom.platforms.messages import programs, registries
 from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix

@@ -11,9 +11,9 @@ from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import ConfigMap, Container, DaemonSet, Node, Pod, PodSpec, Workload
 from kubefathom.cluster.owners import pods_of, template_of
 from kubefathom.cluster.times import EPOCH, parse_time
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.errors import InputError
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.fargate import is_fargate_node

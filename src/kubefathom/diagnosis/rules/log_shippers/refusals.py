@@ -9,9 +9,9 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.rules.log_shippers.hearing import Hearing, Witness
 from kubefathom.diagnosis.rules.permissions import rbac_denied
+from kubefathom.platforms.aws.iam import allow
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fluentd.grammar import FluentdConfig
-from kubefathom.platforms.iam import allow
 from kubefathom.platforms.log_router.rights import CLOUDWATCH_ACTIONS
 from kubefathom.platforms.log_router.shippers import FLUENT_BIT
 from kubefathom.platforms.messages import shippers as messages

@@ -7,11 +7,11 @@ from kubefathom.cluster.model import ConfigMap, Document, Namespace, Pod
 from kubefathom.cluster.owners import pods_of
 from kubefathom.cluster.times import format_time, parse_time
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, manual, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.log_shippers.router_state import ANNOTATION, Router
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_pod

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kubefathom.cluster.model import ConfigMap, Namespace, Pod, Workload
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.log_router.validator import (
     CONFIG_MAP,
     LABEL,

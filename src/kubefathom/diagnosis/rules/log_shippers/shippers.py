@@ -7,6 +7,7 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, DaemonSet, Pod, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import complaints, quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
@@ -14,7 +15,6 @@ from kubefathom.diagnosis.rules.log_shippers.hearing import Hearing
 from kubefathom.diagnosis.rules.log_shippers.reading import log_files_unreadable, log_format_mismatch
 from kubefathom.diagnosis.rules.log_shippers.refusals import log_group_missing, refused_by_aws, refused_by_rbac
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, quoted
 from kubefathom.platforms.log_router.shippers import config_sources, program_of, shipper_in
 from kubefathom.platforms.messages import shippers as messages
 from kubefathom.results.findings import Evidence, Fix

@@ -7,13 +7,12 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Namespace, Object, PersistentVolumeClaim, Pod, ResourceQuota, Service, Workload
 from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.selectors import format_selector
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.admission.attempts import objections
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.quota import charge, spenders, used
 from kubefathom.platforms.admission.updates import immutable_changes
 from kubefathom.results.commands import kubectl_on

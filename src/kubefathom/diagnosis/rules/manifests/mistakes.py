@@ -8,12 +8,11 @@ from kubefathom.cluster.model import Container, CronJob, Document, Job, Object, 
 from kubefathom.cluster.owners import pods_of, template_of
 from kubefathom.cluster.quantity import parse_quantity
 from kubefathom.cluster.selectors import format_selector, selects
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import Edit, container_in, items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.manifests.versions import api_version_removed
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.admission.limit_ranges import above_limit
 from kubefathom.platforms.admission.validation import invalidities
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity

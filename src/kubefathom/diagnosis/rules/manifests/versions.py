@@ -5,10 +5,9 @@ from typing import Any
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Object
 from kubefathom.cluster.patches import json_patch
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.credentials import masked, masked_value
 from kubefathom.platforms.removed_apis import Removal, converted, removal_of
 from kubefathom.results.findings import Evidence, Fix, Severity, Step

@@ -2,9 +2,9 @@
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Condition, Node
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms.ebs import instance_id
+from kubefathom.platforms.aws.ebs import instance_id
 from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Evidence, Fix, Risk, Step
 from kubefathom.wording import duration

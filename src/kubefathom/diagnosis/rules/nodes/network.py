@@ -4,15 +4,14 @@ from dataclasses import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import DaemonSet, Node
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, ask_for_agents, network_agents, state_of
 from kubefathom.diagnosis.rules.nodes.facts import condition_evidence, on_node, readiness, replace_node
 from kubefathom.diagnosis.rules.nodes.proxy import proxy_fault
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages import programs
 from kubefathom.platforms.messages.nodes import NETWORK_NOT_READY

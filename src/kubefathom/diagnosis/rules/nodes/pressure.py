@@ -7,12 +7,11 @@ from kubefathom.cluster.model import Node, Pod, Workload
 from kubefathom.cluster.owners import template_of, workload_of
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.cluster.requests import pod_limits
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.nodes.facts import condition_evidence, event_evidence, lasting, on_node, replace_node
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.nodes import PRESSURES, bad_conditions, evicted_from
 from kubefathom.platforms.messages.nodes import EVICTED_FOR_NODE, EVICTED_USAGE

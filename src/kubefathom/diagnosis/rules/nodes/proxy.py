@@ -7,15 +7,15 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import OS_LABEL, DaemonSet, Node, Pod, Ref
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import complaints, quoted, reports
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, daemon_sets, goes_by, state_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.diagnosis.symptoms.nodes import has_just_joined, is_leaving
-from kubefathom.diagnosis.testimony import complaints, quoted, reports
 from kubefathom.platforms.distribution import distribution_of
-from kubefathom.platforms.fargate import is_fargate_node
+from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node
 from kubefathom.platforms.messages.nodes import API_SERVICE_TIMED_OUT, SERVICE_TIMED_OUT
 from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
@@ -140,7 +140,7 @@ def _needs_proxy(node: Node) -> bool:
         is_fargate_node(node)
         or node.label(OS_LABEL) == "windows"
         or node.labels.get("type") == "virtual-kubelet"
-        or node.labels.get("eks.amazonaws.com/compute-type") == "auto"
+        or node.labels.get(COMPUTE_TYPE) == "auto"
         or any(name in node.status.node_info.kubelet_version for name in _BUILT_IN)
     )
 

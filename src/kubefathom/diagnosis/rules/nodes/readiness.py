@@ -8,7 +8,8 @@ from datetime import timedelta
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Event, Node
 from kubefathom.cluster.times import EPOCH, parse_time
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, link, rule
@@ -23,12 +24,10 @@ from kubefathom.diagnosis.rules.nodes.facts import (
 from kubefathom.diagnosis.rules.nodes.network import network_not_ready
 from kubefathom.diagnosis.rules.nodes.pressure import node_under_pressure
 from kubefathom.diagnosis.rules.nodes.stranded import release_fix, stranded_on
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.diagnosis.symptoms.nodes import bad_conditions, has_just_joined, is_leaving
 from kubefathom.diagnosis.symptoms.pods import older_than
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms.ebs import instance_id
+from kubefathom.platforms.aws.ebs import instance_id
 from kubefathom.platforms.messages import nodes as messages
 from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix, Risk, Severity

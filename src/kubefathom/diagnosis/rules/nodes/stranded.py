@@ -8,7 +8,7 @@ from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptoms.claims import pods_using
-from kubefathom.platforms.ebs import instance_id
+from kubefathom.platforms.aws.ebs import instance_id
 from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Evidence, Fix, Risk
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link
-from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.nodes import bad_conditions, is_leaving
 from kubefathom.platforms.messages.nodes import CONDITION_REFUSAL

@@ -6,15 +6,14 @@ import re
 from kubefathom.cluster.model import Document, PersistentVolume, PersistentVolumeClaim, Volume, VolumeMount
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import what_changed
+from kubefathom.diagnosis.clues.settings import mount_holding, mount_in, source_of
+from kubefathom.diagnosis.clues.testimony import complaints, culprit
 from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import what_changed
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import mount_holding, mount_in, source_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit
 from kubefathom.platforms.messages import Message, programs
 from kubefathom.results.commands import compact_json, kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix

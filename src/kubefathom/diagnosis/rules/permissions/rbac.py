@@ -12,12 +12,12 @@ from kubefathom.cluster.model import (
     Workload,
 )
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, quoted
 from kubefathom.diagnosis.fixes import manual, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, rule
 from kubefathom.diagnosis.rules.permissions.grants import Denial, gap_behind, wishes
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, quoted
 from kubefathom.platforms import rbac
 from kubefathom.platforms.messages.rbac import DENIED, NO_TOKEN
 from kubefathom.platforms.rbac import Account, Right

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import DaemonSet, Node, Pod
 from kubefathom.cluster.quantity import amount
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
@@ -14,10 +15,8 @@ from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, ask_for_agents, goes_by, network_agents
 from kubefathom.diagnosis.rules.nodes.facts import replace_node
 from kubefathom.diagnosis.rules.pod_network.failure import SandboxFailure, sandbox_failure
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms import iam
+from kubefathom.platforms.aws import iam
 from kubefathom.platforms.messages import pod_network as messages
 from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk

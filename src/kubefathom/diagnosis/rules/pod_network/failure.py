@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from kubefathom.cluster.model import Node, Pod, Ref
+from kubefathom.diagnosis.clues.testimony import PODS_HEARD, quoted
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import PodSymptom
 from kubefathom.diagnosis.symptoms.nodes import is_newcomer
-from kubefathom.diagnosis.testimony import PODS_HEARD, quoted
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages.pod_network import SANDBOX_DETAIL
 from kubefathom.results.findings import Evidence

@@ -1,11 +1,11 @@
 """A network agent that cannot use its node's range of pod addresses."""
 
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, rule
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.messages.pod_network import POD_CIDR_UNUSABLE
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Evidence, Fix, Risk

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kubefathom.cluster.model import DaemonSet
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, rule
@@ -12,7 +13,6 @@ from kubefathom.diagnosis.rules.nodes.facts import replace_node
 from kubefathom.diagnosis.rules.nodes.proxy import proxy_fault
 from kubefathom.diagnosis.rules.pod_network.failure import SandboxFailure, sandbox_failure
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.messages import pod_network as messages
 from kubefathom.platforms.messages.nodes import API_SERVICE_TIMED_OUT, NETWORK_NOT_READY
 from kubefathom.results.commands import kubectl, kubectl_on, shell

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from kubefathom.cluster.model import Container, Document, Event, NetworkCheck, Probe
+from kubefathom.diagnosis.clues.testimony import events_of, exit_code, last_run
 from kubefathom.diagnosis.fixes import patch_container
 from kubefathom.diagnosis.inquiry import Inquiry, is_recent
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import events_of, exit_code, last_run
 from kubefathom.platforms.messages import kubelet
 from kubefathom.results.findings import Step
 

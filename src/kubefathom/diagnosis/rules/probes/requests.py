@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import regression_of, what_changed
+from kubefathom.diagnosis.clues.settings import settings_of
+from kubefathom.diagnosis.clues.testimony import culprit, log_lines, quoted
 from kubefathom.diagnosis.fixes import manual, nested, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, rule
-from kubefathom.diagnosis.revisions import regression_of, what_changed
 from kubefathom.diagnosis.rules.probes.failures import Failure, check_of, failing_probe, port_of, probes_of, retargeted
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import settings_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, log_lines, quoted
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Fix

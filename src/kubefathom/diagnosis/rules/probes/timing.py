@@ -2,15 +2,14 @@
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, regression_of, what_changed
+from kubefathom.diagnosis.clues.testimony import culprit, gist, is_error, log_command, log_lines, quoted, telling_lines
 from kubefathom.diagnosis.fixes import manual, nested, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LAST, LATE, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, regression_of, what_changed
 from kubefathom.diagnosis.rules.probes.failures import Failure, allowance, failing_probe, port_of
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, gist, is_error, log_command, log_lines, quoted, telling_lines
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import compact_json, kubectl_on

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case
 from kubefathom.diagnosis.rules.scheduling.search import Group
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.wording import counted, listed
 
 

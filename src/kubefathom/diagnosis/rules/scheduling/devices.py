@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import DaemonSet, Document, Node
 from kubefathom.cluster.quantity import amount, format_amount
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import Edit, container_in, manual, nested
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, rule
 from kubefathom.diagnosis.rules.daemonsets import daemon_missing_from, pods_on
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Distance, Obstacle, agreeing, named
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.accelerators import advertises, has_accelerator, is_accelerator, is_device_plugin
 from kubefathom.platforms.messages.device_plugins import NO_DEVICES
 from kubefathom.results.commands import kubectl_on

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from kubefathom.cluster.model import CONTROL_PLANE_KEYS, Pod, Taint, Workload
 from kubefathom.cluster.quantity import format_amount
 from kubefathom.cluster.requests import pod_requests
+from kubefathom.cluster.rollouts import old_pods
 from kubefathom.cluster.selectors import format_selector
+from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Distance
 from kubefathom.diagnosis.rules.scheduling.requests import dominant_init_container, origin_of_request
 from kubefathom.diagnosis.rules.scheduling.taints import Untolerated, attempt_at, is_transient, meaning_of, missed_by
-from kubefathom.diagnosis.scheduler_reports import latest_refusals
-from kubefathom.diagnosis.simulation import old_pods
 from kubefathom.placement.blockers import Plugin
 from kubefathom.platforms.accelerators import is_accelerator
 from kubefathom.platforms.fargate import COMPUTE_TYPE

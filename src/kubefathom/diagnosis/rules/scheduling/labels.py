@@ -20,7 +20,7 @@ from kubefathom.cluster.model import (
 )
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.selectors import format_requirements, satisfies
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.scheduling.obstacles import (
@@ -32,7 +32,6 @@ from kubefathom.diagnosis.rules.scheduling.obstacles import (
     agreeing,
     named,
 )
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.accelerators import mentions_accelerator
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Evidence

@@ -18,11 +18,10 @@ from kubefathom.cluster.model import (
 )
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.cluster.selectors import format_selector, selects
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import Edit, items, manual, nested, patch
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Obstacle, agreeing
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.placement.blockers import AffinityBlocker, AffinityRule, PortBlocker
 from kubefathom.results.findings import Evidence, Risk
 from kubefathom.wording import capitalised, counted, listed

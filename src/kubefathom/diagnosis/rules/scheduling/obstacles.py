@@ -15,8 +15,8 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import Edit
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.rules.scheduling.refusals import Refusals
-from kubefathom.diagnosis.simulation import pinned_node
 from kubefathom.placement.blockers import Blocker
+from kubefathom.placement.daemons import pinned_node
 from kubefathom.results.findings import Risk, Step
 from kubefathom.wording import clipped, listed
 

@@ -9,11 +9,12 @@ from functools import partial
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Deployment, Node, Pod
 from kubefathom.cluster.owners import children_of, is_controlled_by
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import regression_of
+from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import delete, manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, link, rule
-from kubefathom.diagnosis.revisions import regression_of
 from kubefathom.diagnosis.rules.autoscaler import scale_up_note, why_no_node_came
 from kubefathom.diagnosis.rules.autoscaler.waiting import is_placeholder
 from kubefathom.diagnosis.rules.scheduling import hearsay, rollouts
@@ -27,8 +28,6 @@ from kubefathom.diagnosis.rules.scheduling.room import Short
 from kubefathom.diagnosis.rules.scheduling.search import Group, Search
 from kubefathom.diagnosis.rules.scheduling.skew import Skewed
 from kubefathom.diagnosis.rules.scheduling.taints import Cordoned
-from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import fits_after
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms.fargate import is_fargate_node, would_run_on_fargate

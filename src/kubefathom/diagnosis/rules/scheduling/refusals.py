@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod
 from kubefathom.cluster.requests import pod_requests
-from kubefathom.diagnosis.simulation import pinned_node, placement_for
+from kubefathom.diagnosis.simulation import placement_for
 from kubefathom.placement.blockers import Blocker
+from kubefathom.placement.daemons import pinned_node
 from kubefathom.platforms.fargate import is_fargate_node
 
 if TYPE_CHECKING:

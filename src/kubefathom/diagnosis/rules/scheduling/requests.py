@@ -20,8 +20,7 @@ def request_of(container: Container, resource: str) -> int:
 
 def steady_request(spec: PodSpec, resource: str) -> int:
     """What the pod needs once its init containers have ended."""
-    sidecars = tuple(each for each in spec.init_containers if each.restart_policy == "Always")
-    return pod_requests(replace(spec, init_containers=sidecars)).get(resource, 0)
+    return pod_requests(replace(spec, init_containers=spec.sidecars)).get(resource, 0)
 
 
 def dominant_init_container(spec: PodSpec, resource: str) -> Container | None:
@@ -69,7 +68,7 @@ def origin_of_request(case: Case, resource: str) -> str:
         f"{format_amount(resource, request_of(each, resource))} for "
         + (each.name if template.container(each.name) else f"injected {each.name}")
         for each in asking
-        if each in spec.containers or each.restart_policy == "Always"
+        if each in spec.containers or each.is_sidecar
     ]
     if overhead := amount(resource, (spec.overhead or {}).get(resource)):
         parts.append(f"{format_amount(resource, overhead)} of RuntimeClass overhead")
@@ -80,7 +79,7 @@ def lowered_to(spec: PodSpec, resource: str, target: int) -> dict[str, int] | No
     """New requests by container that bring the pod's to `target`. None if the largest container cannot give that."""
     new = {}
     excess = steady_request(spec, resource) - target
-    running = [*spec.containers, *(each for each in spec.init_containers if each.restart_policy == "Always")]
+    running = [*spec.containers, *spec.sidecars]
     if excess > 0 and running:
         largest = max(running, key=lambda each: request_of(each, resource))
         new[largest.name] = request_of(largest, resource) - excess

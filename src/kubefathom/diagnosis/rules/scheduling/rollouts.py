@@ -3,26 +3,18 @@
 from dataclasses import dataclass
 
 from kubefathom.cluster.model import Deployment, Document, StatefulSet
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.cluster.owners import REVISION_LABEL
+from kubefathom.cluster.rollouts import DEFAULT_ROLLING_SHARE, available, max_unavailable, old_pods
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import delete, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import USUAL, rule
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.simulation import (
-    DEFAULT_ROLLING_SHARE,
-    available,
-    checked,
-    max_unavailable,
-    old_pods,
-    placement_for,
-)
+from kubefathom.diagnosis.simulation import checked, placement_for
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.placement.templates import replacement_for
 from kubefathom.results.findings import Evidence, Fix, Risk
 from kubefathom.wording import counted, listed
-
-_REVISION = "controller-revision-hash"
 
 
 @dataclass(frozen=True)
@@ -109,7 +101,7 @@ def statefulset_pod_outdated(inquiry: Inquiry, symptom: PodSymptom) -> Cause | N
     Delete the Pending pod. Its claims are kept.
     """
     cluster, pod, owner = inquiry.cluster, symptom.pod, symptom.subject
-    if not isinstance(owner, StatefulSet) or pod.labels.get(_REVISION, "") in ("", owner.status.update_revision):
+    if not isinstance(owner, StatefulSet) or pod.labels.get(REVISION_LABEL, "") in ("", owner.status.update_revision):
         return None
     if not owner.status.update_revision or not placement_for(cluster).judge(replacement_for(cluster, pod)).schedulable:
         return None
@@ -124,7 +116,7 @@ def statefulset_pod_outdated(inquiry: Inquiry, symptom: PodSymptom) -> Cause | N
         subject=owner.ref,
         summary=fitted(
             f"The template of {owner.ref} now fits a node, but pod {pod.name} still has the spec of the old revision "
-            f"{pod.labels[_REVISION]}. A StatefulSet does not replace a pod that never became Ready.",
+            f"{pod.labels[REVISION_LABEL]}. A StatefulSet does not replace a pod that never became Ready.",
             f"The old spec fails: {listed((blocker.detail for blocker in nearest), 2)}.",
         ),
         evidence=[Evidence(owner.ref, f"is at revision {owner.status.update_revision}")],

@@ -8,7 +8,7 @@ from kubefathom.cluster.model import Node, Pod
 from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.quantity import amount, format_amount
 from kubefathom.cluster.requests import pod_requests
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, nested
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Obstacle, agreeing
@@ -22,7 +22,6 @@ from kubefathom.diagnosis.rules.scheduling.requests import (
     steady_request,
     unit_slip,
 )
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.placement.blockers import ResourceBlocker
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Risk

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.model import Deployment, Document, Node, Requirement
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL, workload_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import Edit, nested
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.scheduling.labels import corrections
 from kubefathom.diagnosis.rules.scheduling.neighbours import domain_noun
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case, Change, Cost, Obstacle, agreeing
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.placement.blockers import Blocker, LabelBlocker, Plugin, ResourceBlocker, SpreadBlocker, TaintBlocker
 from kubefathom.results.findings import Evidence
 from kubefathom.wording import counted, listed

@@ -4,13 +4,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Document, Lease, Pod, Workload
+from kubefathom.cluster.model import DEFAULT_SCHEDULER, Document, Lease, Pod, Workload
 from kubefathom.cluster.owners import template_of, workload_of, workloads
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, patch, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import checked
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.platforms import fargate
@@ -18,7 +17,6 @@ from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
 from kubefathom.wording import duration, listed, near_miss
 
-DEFAULT_SCHEDULER = "default-scheduler"
 _SYSTEM = "kube-system"
 _MANIFEST = "/etc/kubernetes/manifests/kube-scheduler.yaml"
 _QUEUE_GATES = "kueue.x-k8s.io/"

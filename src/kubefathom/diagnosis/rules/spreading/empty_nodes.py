@@ -9,7 +9,7 @@ from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.quantity import amount
 from kubefathom.cluster.requests import pod_requests
 from kubefathom.cluster.times import parse_time
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
@@ -23,7 +23,6 @@ from kubefathom.diagnosis.rules.spreading.movement import (
     rebalance,
     tenants,
 )
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import placement_for
 from kubefathom.diagnosis.symptoms.nodes import bad_conditions, is_newcomer
 from kubefathom.placement.blockers import Blocker, LabelBlocker, TaintBlocker

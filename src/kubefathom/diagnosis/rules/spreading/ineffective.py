@@ -16,7 +16,7 @@ from kubefathom.cluster.model import (
     Workload,
 )
 from kubefathom.cluster.selectors import format_selector, selects
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import items, nested, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
@@ -24,7 +24,6 @@ from kubefathom.diagnosis.rules.scheduling.labels import corrections
 from kubefathom.diagnosis.rules.scheduling.neighbours import domain_noun
 from kubefathom.diagnosis.rules.spreading.layout import Layout, per_revision
 from kubefathom.diagnosis.rules.spreading.movement import rebalance
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import placement_for
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import listed

@@ -12,7 +12,7 @@ from kubefathom.cluster.model import (
     Workload,
 )
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import items, nested, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
@@ -24,7 +24,6 @@ from kubefathom.diagnosis.rules.spreading.movement import (
     is_open,
     rebalance,
 )
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import counted, listed
 

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import what_changed
+from kubefathom.diagnosis.clues.settings import mount_holding, source_of, volume_in
+from kubefathom.diagnosis.clues.testimony import culprit, exit_code, log_lines, quoted, reports, unwrapped
 from kubefathom.diagnosis.fixes import manual, nested, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.revisions import what_changed
 from kubefathom.diagnosis.rules.starting.files import file_absent_from_volume, resolved
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import mount_holding, source_of, volume_in
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, exit_code, log_lines, quoted, reports, unwrapped
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on, shell

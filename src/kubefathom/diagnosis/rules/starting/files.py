@@ -4,15 +4,14 @@ import posixpath
 
 from kubefathom.cluster.model import ConfigMap, Container, Document, Secret, Volume, VolumeMount
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import regression_of
+from kubefathom.diagnosis.clues.settings import mount_holding, mount_in, source_of
+from kubefathom.diagnosis.clues.testimony import complaints, culprit, reports, unwrapped
 from kubefathom.diagnosis.fixes import delete, items, manual, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
-from kubefathom.diagnosis.revisions import regression_of
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.diagnosis.settings import mount_holding, mount_in, source_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import complaints, culprit, reports, unwrapped
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Step

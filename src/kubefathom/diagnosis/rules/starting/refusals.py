@@ -2,14 +2,13 @@
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.revisions import odd_ones_out, what_changed
+from kubefathom.diagnosis.clues.testimony import culprit, quoted, reports, unwrapped
 from kubefathom.diagnosis.fixes import manual, nested, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LAST, rule
-from kubefathom.diagnosis.revisions import odd_ones_out, what_changed
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import culprit, quoted, reports, unwrapped
 from kubefathom.platforms.messages import kubelet
 from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix

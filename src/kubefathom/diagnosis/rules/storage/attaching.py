@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from kubefathom.cluster.documents import mappings
 from kubefathom.cluster.model import CSINode, Deployment, Metadata, Node, Pod, ReplicaSet, Workload
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.storage.drivers import controller_down, controller_refused, driver_missing
@@ -12,12 +14,9 @@ from kubefathom.diagnosis.rules.storage.mount import Mount
 from kubefathom.diagnosis.rules.storage.reach import zones_of
 from kubefathom.diagnosis.rules.storage.sharing import contested, is_single_node, rollout_deadlock, shared_by_replicas
 from kubefathom.diagnosis.rules.storage.topology import MORE_SLOTS
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptoms.claims import pods_using
 from kubefathom.diagnosis.symptoms.pods import older_than
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms import ebs
-from kubefathom.platforms.aws_objects import mappings
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity, Step

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kubefathom.cluster.model import HOSTNAME_LABEL, Document, PersistentVolumeClaim, Pod, StatefulSet, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import create, delete, items, manual, nested, patch_pod_spec, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
@@ -21,7 +22,6 @@ from kubefathom.diagnosis.rules.storage.provisioning import (
 )
 from kubefathom.diagnosis.rules.storage.request import Request
 from kubefathom.diagnosis.rules.storage.static import no_volume_to_bind, volume_does_not_match, with_spare_volume
-from kubefathom.diagnosis.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.diagnosis.symptoms.claims import PROVISIONING_GRACE, pods_using
 from kubefathom.diagnosis.symptoms.pods import older_than

@@ -7,22 +7,22 @@ from dataclasses import replace
 from kubefathom.cluster.model import (
     BETA_DEFAULT_CLASS_ANNOTATION,
     DEFAULT_CLASS_ANNOTATION,
+    NO_PROVISIONER,
     Document,
     Event,
     PersistentVolumeClaim,
     Ref,
     StorageClass,
 )
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, delete, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.storage.drivers import registered_drivers
-from kubefathom.diagnosis.rules.storage.request import NO_PROVISIONER, Request, default_classes
-from kubefathom.diagnosis.sentences import fitted
+from kubefathom.diagnosis.rules.storage.request import Request, default_classes
 from kubefathom.diagnosis.symptom import Sign, WorkloadSymptom
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms import ebs
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl

@@ -21,13 +21,12 @@ from kubefathom.cluster.model import (
     WorkloadSpec,
 )
 from kubefathom.cluster.owners import pods_of, workloads
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
-from kubefathom.diagnosis.sentences import fitted
-from kubefathom.platforms import ebs, iam
+from kubefathom.platforms.aws import ebs, iam
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages.storage import CALL_TIMED_OUT
 from kubefathom.results.commands import kubectl, shell

@@ -18,12 +18,12 @@ from kubefathom.cluster.model import (
     VolumeAttachment,
 )
 from kubefathom.cluster.owners import template_of
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.rules.storage.request import Request
 from kubefathom.diagnosis.symptom import PodSymptom
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms import ebs
-from kubefathom.platforms.aws_objects import aws_object, spec_of
+from kubefathom.platforms.aws import ebs
+from kubefathom.platforms.aws.objects import aws_object, spec_of
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.findings import Evidence

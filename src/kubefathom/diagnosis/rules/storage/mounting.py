@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from kubefathom.cluster.model import Document, Workload
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, link, rule
@@ -18,11 +19,9 @@ from kubefathom.diagnosis.rules.storage.mount import Mount, mounts_of
 from kubefathom.diagnosis.rules.storage.plugins import is_unregistered, node_plugin_missing
 from kubefathom.diagnosis.rules.storage.shares import share_unusable
 from kubefathom.diagnosis.rules.storage.sharing import sharing_ahead
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.nodes import is_newcomer
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms import ebs
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.fargate import is_fargate_pod
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl, kubectl_on, shell

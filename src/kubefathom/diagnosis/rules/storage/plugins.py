@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from kubefathom.cluster.model import CSIDriver, CSINode, Pod
 from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, rule
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, state_of
 from kubefathom.diagnosis.rules.storage.drivers import driver_missing, node_plugins_of, title_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms.ebs import instance_id
+from kubefathom.platforms.aws.ebs import instance_id
 from kubefathom.platforms.messages.storage import NO_INSTANCE_METADATA
 from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity, Step

@@ -1,8 +1,16 @@
 """Claims whose provisioner refuses them, fails, or never answers."""
 
-from kubefathom.cluster.model import CSIDriver, Document, Node, StorageClass
+from kubefathom.cluster.model import (
+    SELECTED_NODE_ANNOTATION,
+    SHARED_ACCESS_MODES,
+    CSIDriver,
+    Document,
+    Node,
+    StorageClass,
+)
 from kubefathom.cluster.owners import pods_of
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.permissions import rbac_denied
@@ -15,16 +23,13 @@ from kubefathom.diagnosis.rules.storage.drivers import (
 )
 from kubefathom.diagnosis.rules.storage.plugins import node_plugin_missing
 from kubefathom.diagnosis.rules.storage.request import Request, default_classes
-from kubefathom.diagnosis.symptoms.claims import PROVISIONING_GRACE, SELECTED_NODE
+from kubefathom.diagnosis.symptoms.claims import PROVISIONING_GRACE
 from kubefathom.diagnosis.symptoms.pods import older_than
-from kubefathom.diagnosis.testimony import quoted
-from kubefathom.platforms import ebs
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Fix, Step
 from kubefathom.wording import listed
-
-_MANY_NODES = ("ReadWriteMany", "ReadOnlyMany")
 
 
 @rule("access-mode-unsupported")
@@ -37,7 +42,7 @@ def access_mode_unsupported(request: Request) -> Cause | None:
     Use ReadWriteOnce if one pod is enough or each replica can have its own. For shared files, use EFS or NFS.
     """
     claim, storage_class = request.claim, request.storage_class
-    modes = [mode for mode in claim.spec.access_modes if mode in _MANY_NODES]
+    modes = [mode for mode in claim.spec.access_modes if mode in SHARED_ACCESS_MODES]
     reported = request.said(messages.MODE_UNSUPPORTED)
     on_ebs = request.driver in ebs.PROVISIONERS
     multi_attach = claim.spec.volume_mode == "Block" and (
@@ -123,7 +128,7 @@ def provisioning_failed(request: Request) -> Cause | None:
     if not failures or messages.CLASS_NOT_FOUND.search(message):
         return None
     if match := messages.NO_TOPOLOGY.search(message):
-        name = match["node"] or claim.annotations.get(SELECTED_NODE, "")
+        name = match["node"] or claim.annotations.get(SELECTED_NODE_ANNOTATION, "")
         return node_plugin_missing(inquiry, driver, name, f"{request.named} cannot be provisioned", request.evidence)
     account = _known_failure(request, message)
     if account is None and not _is_overdue(request) and failures[0].times_seen < 3:
@@ -182,13 +187,15 @@ def provisioner_silent(request: Request) -> Cause | None:
     inquiry, claim, driver = request.inquiry, request.claim, request.driver
     if not driver or claim.spec.volume_name or not _is_overdue(request):
         return None
-    selected = claim.annotations.get(SELECTED_NODE, "")
+    selected = claim.annotations.get(SELECTED_NODE_ANNOTATION, "")
     if selected and inquiry.lacks(Node, None, selected):
-        forget = manual("The scheduler then picks another.", kubectl_on(claim.ref, "annotate", f"{SELECTED_NODE}-"))
+        forget = manual(
+            "The scheduler then picks another.", kubectl_on(claim.ref, "annotate", f"{SELECTED_NODE_ANNOTATION}-")
+        )
         return Cause(
             subject=claim.ref,
             summary=f"{request.named} is to be provisioned for node {selected}, which no longer exists: its "
-            f"{SELECTED_NODE} annotation is stale.",
+            f"{SELECTED_NODE_ANNOTATION} annotation is stale.",
             evidence=request.evidence,
             fixes=[Fix("Remove the annotation.", (forget,))],
         )

@@ -6,22 +6,29 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Document, PersistentVolumeClaim, Pod, Ref, StatefulSet, StorageClass
+from kubefathom.cluster.model import (
+    BETA_CLASS_ANNOTATION,
+    NO_PROVISIONER,
+    Document,
+    PersistentVolumeClaim,
+    Pod,
+    Ref,
+    StatefulSet,
+    StorageClass,
+)
 from kubefathom.cluster.owners import workload_of
+from kubefathom.diagnosis.clues.scheduler_reports import scheduler_messages
+from kubefathom.diagnosis.clues.testimony import PODS_HEARD, quoted
 from kubefathom.diagnosis.fixes import create, delete, items, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.scheduler_reports import scheduler_messages
 from kubefathom.diagnosis.symptoms.claims import awaits_consumer, pods_using
-from kubefathom.diagnosis.testimony import PODS_HEARD, quoted
-from kubefathom.platforms import ebs
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Step
 
-NO_PROVISIONER = "kubernetes.io/no-provisioner"
 _PROVISIONER_ANNOTATIONS = ("volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-provisioner")
-_BETA_CLASS = "volume.beta.kubernetes.io/storage-class"
 _SET_BY_KUBERNETES = ("volume.kubernetes.io/", "volume.beta.kubernetes.io/", "pv.kubernetes.io/", "kubectl.")
 
 
@@ -119,7 +126,7 @@ class Request:
         if claim.unknown or claim.controller:
             return remove, manual("Create it again with this spec.", body=document["spec"], about=claim.ref)
         annotations = {key: value for key, value in claim.annotations.items() if not key.startswith(_SET_BY_KUBERNETES)}
-        if _BETA_CLASS in claim.annotations:
+        if BETA_CLASS_ANNOTATION in claim.annotations:
             document["spec"].setdefault("storageClassName", claim.class_name)
         kept = {"name": claim.name, "namespace": claim.namespace, "labels": claim.labels, "annotations": annotations}
         metadata = {key: value for key, value in kept.items() if value}

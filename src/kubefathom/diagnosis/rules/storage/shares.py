@@ -4,7 +4,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.storage.mount import Mount
-from kubefathom.platforms import ebs
+from kubefathom.platforms.aws import ebs
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import shell
 from kubefathom.results.findings import Confidence, Fix

@@ -19,16 +19,16 @@ from kubefathom.cluster.model import (
 )
 from kubefathom.cluster.owners import template_of, workload_of
 from kubefathom.cluster.quantity import share_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.cluster.rollouts import DEFAULT_ROLLING_SHARE
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import complaints, quoted
 from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod
 from kubefathom.diagnosis.rules.storage.request import Request
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.claims import pods_using
-from kubefathom.diagnosis.testimony import complaints, quoted
 from kubefathom.platforms.messages.storage import DATA_LOCKED
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import listed
@@ -81,7 +81,11 @@ def rollout_deadlock(
     Use the Recreate strategy, which stops the old pod first. That costs a short outage on each rollout.
     """
     strategy = deployment.spec.strategy
-    written = "25%" if strategy.rolling_update.max_unavailable is None else strategy.rolling_update.max_unavailable
+    written = (
+        DEFAULT_ROLLING_SHARE
+        if strategy.rolling_update.max_unavailable is None
+        else strategy.rolling_update.max_unavailable
+    )
     unavailable = share_of(written, deployment.spec.replicas, round_up=False)
     rounded = "is 0" if written in (0, "0%") else f"{written} of {deployment.spec.replicas} rounds down to 0"
     if strategy.type != "RollingUpdate" or unavailable > 0 or strategy.rolling_update.max_surge in (0, "0%"):

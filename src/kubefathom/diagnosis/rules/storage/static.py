@@ -8,12 +8,11 @@ from itertools import chain, islice
 
 from kubefathom.cluster.model import PersistentVolume, PersistentVolumeClaim, StorageClass
 from kubefathom.cluster.selectors import format_selector, selects
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.storage.matching import aligning, fitting_volume, mismatches_of, unbound_volumes
 from kubefathom.diagnosis.rules.storage.request import Request, default_classes
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix

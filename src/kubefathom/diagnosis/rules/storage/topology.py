@@ -7,7 +7,8 @@ from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import CSINode, Node, PersistentVolume, PersistentVolumeClaim, VolumeAttachment
 from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.selectors import format_requirements
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
@@ -16,8 +17,6 @@ from kubefathom.diagnosis.rules.scheduling.taints import uncordon
 from kubefathom.diagnosis.rules.storage.reach import hosts_of, reaches, whereabouts, zones_in, zones_of
 from kubefathom.diagnosis.rules.storage.request import Request
 from kubefathom.diagnosis.rules.storage.sharing import ONE_POD, contested, is_single_node
-from kubefathom.diagnosis.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.simulation import checked, placement_for
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
 from kubefathom.diagnosis.symptoms.claims import pods_using
@@ -29,6 +28,7 @@ from kubefathom.placement.blockers import (
     VolumeBlocker,
     VolumeProblem,
 )
+from kubefathom.placement.node_rules import CORDON
 from kubefathom.platforms.messages import storage as messages
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
@@ -192,7 +192,7 @@ def _ways_out(
 
 
 def _is_cordon(blocker: Blocker) -> bool:
-    return isinstance(blocker, TaintBlocker) and blocker.taint.key == "node.kubernetes.io/unschedulable"
+    return isinstance(blocker, TaintBlocker) and blocker.taint.key == CORDON.key
 
 
 def _restore(claim: str, place: str) -> Fix:

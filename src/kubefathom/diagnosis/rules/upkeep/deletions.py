@@ -5,18 +5,17 @@ from dataclasses import replace
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import APIService, Namespace, Node, Object, PersistentVolume, PersistentVolumeClaim, Pod
 from kubefathom.cluster.owners import workload_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import delete, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.hpa.metrics_api import api_service_unavailable
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod
 from kubefathom.diagnosis.rules.upkeep.finalizers import about_controller, holds_up_namespace, stuck_for
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.diagnosis.symptoms.claims import pods_using
 from kubefathom.diagnosis.symptoms.terminating import is_overdue
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.messages import deletion as messages
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity

@@ -4,14 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster, grouped
-from kubefathom.cluster.model import Deployment, Document, Node, Pod, PodDisruptionBudget, StatefulSet, Timestamp
+from kubefathom.cluster.model import (
+    Deployment,
+    Document,
+    Node,
+    Object,
+    Pod,
+    PodDisruptionBudget,
+    StatefulSet,
+    Timestamp,
+)
 from kubefathom.cluster.owners import workload_of
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod, state_of
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptoms.nodes import is_leaving
 from kubefathom.diagnosis.symptoms.pods import STARTING_GRACE, older_than
 from kubefathom.platforms.budgets import Tally, budgets_for, pods_covered, required_healthy, spends_budget, tally
@@ -174,7 +182,7 @@ def setting_of(budget: PodDisruptionBudget) -> str:
     )
 
 
-def allowing_one(budget: PodDisruptionBudget) -> Step:
+def allowing_one(budget: Object) -> Step:
     def edit(document: Document) -> None:
         spec = nested(document, "spec")
         spec.pop("minAvailable", None)

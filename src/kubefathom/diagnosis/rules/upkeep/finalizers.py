@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Deployment, Namespace, Node, Object, StatefulSet, Workload
 from kubefathom.cluster.owners import pods_of, workloads
-from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, link, rule
-from kubefathom.diagnosis.sentences import fitted
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.diagnosis.symptoms.terminating import is_overdue
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.results.commands import compact_json, kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import duration, listed

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from kubefathom.cluster.model import Event, Pod, PodDisruptionBudget
 from kubefathom.diagnosis.cause import Cause
+from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.upkeep.drains import BLOCKS_DRAIN, allowing_one, setting_of
-from kubefathom.diagnosis.testimony import quoted
 from kubefathom.platforms.budgets import budgets_for
 from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from kubefathom.cluster.coverage import Coverage, Listing, LogKey, Need
 from kubefathom.cluster.decoding import MalformedObject, decode_document
+from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.cluster.model import Form as OriginForm
 from kubefathom.cluster.model import Object, Origin
@@ -16,7 +17,7 @@ from kubefathom.sources.text.assembly.logs import attributed_logs
 from kubefathom.sources.text.assembly.merging import Listings, merged_views
 from kubefathom.sources.text.assembly.subjects import name_subjects, settle_namespaces
 from kubefathom.sources.text.assembly.unknown import unknown_paths
-from kubefathom.sources.text.paste import Form, Paste, View, mapping
+from kubefathom.sources.text.paste import Form, Paste, View
 from kubefathom.wording import counted, listed
 
 _ORIGINS: dict[Form, OriginForm] = {Form.MANIFEST: "manifest", Form.SERVER: "server"}

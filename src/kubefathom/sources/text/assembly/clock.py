@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from kubefathom.cluster.cluster import grouped
+from kubefathom.cluster.documents import mappings
 from kubefathom.cluster.times import format_time, parse_time
-from kubefathom.sources.text.paste import Form, Paste, View, dig, mappings
+from kubefathom.sources.text.paste import Form, Paste, View, dig
 
 _PAST_TIMES = (
     "creationTimestamp", "startTime", "startedAt", "finishedAt", "lastTransitionTime", "lastHeartbeatTime",

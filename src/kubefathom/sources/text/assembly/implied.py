@@ -3,12 +3,13 @@
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import grouped
+from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.sources.text.assembly.events import distinct_events
 from kubefathom.sources.text.assembly.merging import Listings, Objects, merged
 from kubefathom.sources.text.assembly.pod_events import add_pod_details, imply_pod_state
 from kubefathom.sources.text.names import workload_name
-from kubefathom.sources.text.paste import EventView, Form, Paste, Place, Subject, View, dig, mapping, mappings
+from kubefathom.sources.text.paste import EventView, Form, Paste, Place, Subject, View, dig
 
 _RECENT = timedelta(minutes=30)
 _STATEFUL_REASONS = {

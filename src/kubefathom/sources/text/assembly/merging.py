@@ -7,8 +7,9 @@ from typing import Any
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.coverage import Listing
+from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.cluster.model import Document
-from kubefathom.sources.text.paste import Form, Key, Paste, View, dig, mapping, mappings
+from kubefathom.sources.text.paste import Form, Key, Paste, View, dig
 
 Objects = dict[Key, View]
 

@@ -1,11 +1,12 @@
 """Works out who owns a pod whose owner is not shown."""
 
 from kubefathom.cluster.cluster import grouped
+from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL
 from kubefathom.sources.text.assembly.merging import Objects
 from kubefathom.sources.text.assembly.subjects import UNNAMED, WORKLOADS
 from kubefathom.sources.text.names import without_hash, without_ordinal, without_schedule, without_suffix
-from kubefathom.sources.text.paste import Form, Subject, View, mapping, mappings
+from kubefathom.sources.text.paste import Form, Subject, View
 
 _NODE_AGENTS = (
     "kube-proxy", "aws-node", "calico-node", "cilium", "canal", "weave-net", "kube-flannel-ds", "node-local-dns",

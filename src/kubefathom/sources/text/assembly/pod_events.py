@@ -2,21 +2,16 @@
 
 from datetime import timedelta
 
+from kubefathom.cluster.documents import mappings
 from kubefathom.cluster.model import Document
 from kubefathom.platforms.messages import pasted
+from kubefathom.platforms.messages.kubelet import CREATION_FAILURES
 from kubefathom.sources.text.assembly.events import container_of
-from kubefathom.sources.text.paste import EventView, Form, View, dig, mappings
+from kubefathom.sources.text.paste import EventView, Form, View, dig
 from kubefathom.sources.text.values import without_blanks
 
 _BACK_OFF = timedelta(minutes=6)
 """A container that crashes is quiet for at most five minutes between events."""
-_CREATION_FAILURES = (
-    "FailedMount",
-    "FailedAttachVolume",
-    "FailedMapVolume",
-    "FailedCreatePodSandBox",
-    "NetworkNotReady",
-)
 
 
 def imply_pod_state(view: View, events: list[EventView]) -> None:
@@ -47,7 +42,7 @@ def _state_after(event: EventView, state: str, *, still_looping: bool) -> str | 
         return "unscheduled" if event.age is not None or not state else None
     if event.reason == "Evicted":
         return "Evicted"
-    if event.reason in _CREATION_FAILURES:
+    if event.reason in CREATION_FAILURES:
         return "ContainerCreating"
     if event.reason == "Killing" and event.message.startswith("Stopping container"):
         return None if state == "Evicted" else "well"
@@ -87,7 +82,7 @@ def add_pod_details(pod: View, events: list[EventView]) -> None:
         assigned = pasted.ASSIGNED.first(event.message for event in newest_first)
         hosts = (event.host for event in newest_first if event.host and event.source == "kubelet")
         pod.put("spec.nodeName", assigned["node"] if assigned else next(hosts, None))
-    if initialising and pod.form is Form.ROW and newest_first[0].reason in _CREATION_FAILURES:
+    if initialising and pod.form is Form.ROW and newest_first[0].reason in CREATION_FAILURES:
         # `Init:0/1` also stands for a pod that has not got as far as its first init container.
         initialising[0]["state"] = {"waiting": {"reason": "PodInitializing"}}
     if not statuses[0].get("name"):

@@ -6,12 +6,12 @@ What is borrowed stays unknown: a pod may be of an older template, or have been 
 from datetime import timedelta
 
 from kubefathom.cluster.cluster import grouped
-from kubefathom.cluster.model import Document
+from kubefathom.cluster.documents import mapping, mappings
+from kubefathom.cluster.model import REVISION_ANNOTATION, Document
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL
 from kubefathom.sources.text.assembly.merging import Objects, overlaid
-from kubefathom.sources.text.describe.workloads import REVISION
 from kubefathom.sources.text.names import without_schedule
-from kubefathom.sources.text.paste import Form, Key, View, dig, mapping, mappings
+from kubefathom.sources.text.paste import Form, Key, View, dig
 from kubefathom.sources.text.values import number
 
 _ALWAYS_RESTARTED = ("ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "ReplicationController")
@@ -56,7 +56,7 @@ def _current_replica_sets(owners: dict[View, Key]) -> set[Key]:
     best: dict[Key, tuple[int, timedelta, Key]] = {}
     for view, owner in owners.items():
         if replica_set := _replica_set(view, owner):
-            revision = number(str(mapping(view.get("metadata.annotations")).get(REVISION))) or 0
+            revision = number(str(mapping(view.get("metadata.annotations")).get(REVISION_ANNOTATION))) or 0
             age = view.get("metadata.creationTimestamp")
             rank = revision, -age if isinstance(age, timedelta) else timedelta(), replica_set
             best[_deployment(replica_set)] = max(rank, best.get(_deployment(replica_set), rank))

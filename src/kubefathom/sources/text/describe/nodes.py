@@ -2,10 +2,11 @@
 
 import re
 
+from kubefathom.cluster.documents import mappings
 from kubefathom.sources.text.describe.containers import quantities
 from kubefathom.sources.text.describe.metadata import fill_conditions, show
 from kubefathom.sources.text.describe.outline import Field
-from kubefathom.sources.text.paste import Form, Paste, Place, Subject, View, mappings
+from kubefathom.sources.text.paste import Form, Paste, Place, Subject, View
 from kubefathom.sources.text.values import AGE, parse_age, parse_date, without_blanks
 
 _TAINT = re.compile(r"([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|NoExecute|PreferNoSchedule)")

@@ -3,11 +3,12 @@
 import re
 from datetime import datetime
 
+from kubefathom.cluster.documents import mappings
 from kubefathom.cluster.model import Document
 from kubefathom.sources.text.describe import containers, volumes
 from kubefathom.sources.text.describe.metadata import fill_conditions, fill_labels, show
 from kubefathom.sources.text.describe.outline import Field
-from kubefathom.sources.text.paste import EventView, Paste, View, dig, mappings
+from kubefathom.sources.text.paste import EventView, Paste, View, dig
 from kubefathom.sources.text.tables.rows import set_phase
 from kubefathom.sources.text.values import number, parse_date, parse_labels, parse_selector, shown, without_blanks
 

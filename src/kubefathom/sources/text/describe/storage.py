@@ -1,10 +1,11 @@
 """`describe` of claims, volumes, classes and attachments."""
 
+from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model.storage import DEFAULT_CLASS_ANNOTATION
 from kubefathom.sources.text.describe.metadata import fill_conditions, show
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.describe.volumes import volume_source
-from kubefathom.sources.text.paste import Paste, View, mapping
+from kubefathom.sources.text.paste import Paste, View
 from kubefathom.sources.text.tables.rows import set_claim_reference, set_phase
 from kubefathom.sources.text.values import access_modes, parse_labels, parse_terms, shown
 

@@ -2,11 +2,12 @@
 
 import re
 
-from kubefathom.cluster.model import Document
+from kubefathom.cluster.documents import mapping
+from kubefathom.cluster.model import REVISION_ANNOTATION, Document
 from kubefathom.sources.text.describe.metadata import fill_conditions
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.describe.pods import fill_template
-from kubefathom.sources.text.paste import Form, Paste, Subject, View, mapping, plant
+from kubefathom.sources.text.paste import Form, Paste, Subject, View, plant
 from kubefathom.sources.text.values import (
     access_modes,
     counts,
@@ -18,7 +19,6 @@ from kubefathom.sources.text.values import (
     shown,
 )
 
-REVISION = "deployment.kubernetes.io/revision"
 _REPLICA_SET = re.compile(r"(?<![^ ])([a-z0-9][a-z0-9.-]*) \((\d{1,9})/(\d{1,9}) replicas created\)")
 _ROLLING = re.compile(r"(\S+) max unavailable, (\S+) max surge")
 _DAEMON_COUNTS = {
@@ -140,7 +140,7 @@ def _fill_replicated(view: View, root: Field) -> dict[str, int]:
 def _add_replica_sets(paste: Paste, deployment: View, root: Field, available: int) -> None:
     if not deployment.subject.name:
         return
-    revision = mapping(deployment.get("metadata.annotations")).get(REVISION, "1")
+    revision = mapping(deployment.get("metadata.annotations")).get(REVISION_ANNOTATION, "1")
     for heading in ("OldReplicaSets", "NewReplicaSet"):
         for name, created, wanted in _REPLICA_SET.findall(root[heading]):
             view = View(Subject("ReplicaSet", name, deployment.subject.place), Form.MENTION, deployment.position)
@@ -152,7 +152,7 @@ def _add_replica_sets(paste: Paste, deployment: View, root: Field, available: in
             view.hint("status.readyReplicas", ready)
             available -= ready
             if heading == "NewReplicaSet":
-                view.hint("metadata.annotations", {REVISION: revision})
+                view.hint("metadata.annotations", {REVISION_ANNOTATION: revision})
                 view.hint(
                     "metadata.creationTimestamp",
                     deployment.get("metadata.creationTimestamp") if revision == "1" else None,

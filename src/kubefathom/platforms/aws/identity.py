@@ -6,7 +6,7 @@ from enum import Enum
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Object, Pod, PodSpec, Secret, ServiceAccount, Workload
 from kubefathom.cluster.owners import template_of, workload_of
-from kubefathom.platforms.iam import principal_of
+from kubefathom.platforms.aws.iam import principal_of
 from kubefathom.wording import near_miss
 
 ROLE_ANNOTATION = "eks.amazonaws.com/role-arn"

@@ -21,9 +21,9 @@ from kubefathom.cluster.model import (
     SecurityContext,
     StatefulSet,
 )
-from kubefathom.cluster.owners import children_of, is_controlled_by, pods_of
+from kubefathom.cluster.owners import REVISION_LABEL, children_of, is_controlled_by, pods_of
+from kubefathom.diagnosis.clues.settings import source_of
 from kubefathom.diagnosis.fixes import delete, manual
-from kubefathom.diagnosis.settings import source_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom
 from kubefathom.platforms.credentials import MASK, masked, masked_value
 from kubefathom.platforms.images import parse_image
@@ -35,7 +35,6 @@ FRESH_ROLLOUT = timedelta(days=1)
 """Once no older pod is left to prove it, only a rollout this recent is a suspect."""
 _ROOM_FOR_CHANGES = 130
 _TELLING_WORD = re.compile(r"[\w.-]*(?:[_-]|[A-Z]{3}|\d\w)[\w.-]*")
-_REVISION_LABEL = "controller-revision-hash"
 _NODE_TRAITS: dict[str, Callable[[Node], str]] = {
     "architecture": lambda node: node.architecture,
     "OS image": lambda node: node.status.node_info.os_image,
@@ -117,7 +116,7 @@ def working_siblings(cluster: Cluster, symptom: PodSymptom) -> list[Pod]:
         if sibling.ready
         and sibling not in symptom.pods
         and sibling.controller == pod.controller
-        and sibling.labels.get(_REVISION_LABEL) == pod.labels.get(_REVISION_LABEL)
+        and sibling.labels.get(REVISION_LABEL) == pod.labels.get(REVISION_LABEL)
     ]
 
 
@@ -177,7 +176,7 @@ def _since_replica_set(cluster: Cluster, symptom: PodSymptom, deployment: Deploy
 
 def _since_older_pod(cluster: Cluster, symptom: PodSymptom) -> Regression | None:
     def revision(pod: Pod) -> tuple[object, ...]:
-        return pod.controller and pod.controller.name, pod.labels.get(_REVISION_LABEL)
+        return pod.controller and pod.controller.name, pod.labels.get(REVISION_LABEL)
 
     pod = symptom.pod
     born = pod.metadata.creation_timestamp or "~"

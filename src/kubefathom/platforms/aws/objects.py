@@ -1,20 +1,8 @@
 """AWS's answers as objects of the cluster: `Other` objects with AWS's own fields under `spec`."""
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.documents import mapping, mappings, string_map, strings, whole_number
+from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import Document, Other
-
-__all__ = [
-    "API_VERSION",
-    "aws_object",
-    "aws_objects",
-    "mapping",
-    "mappings",
-    "spec_of",
-    "string_map",
-    "strings",
-    "whole_number",
-]
 
 API_VERSION = "aws.kubefathom.io/v1"
 

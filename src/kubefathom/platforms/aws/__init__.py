@@ -1,0 +1,1 @@
+"""What is known of IAM and EBS, and what AWS answered."""
