@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kubefathom.cli.main import COMMANDS
-from tests.builders import as_stored, deployment, node, pod, with_pods
+from tests.builders import as_stored, container, deployment, node, pod, with_pods
 
 PROGRAM = [sys.executable, "-m", "kubefathom"]
 
@@ -143,3 +143,10 @@ def test_bash_completes_commands_and_flags():
 
     assert completed("snap") == ["snapshot"]
     assert completed("deploy/web", "--fail") == ["--fail-on"]
+
+
+def test_a_numeric_credential_is_masked_in_a_converted_manifest(cli):
+    old = deployment("web", containers=[container(env={"PIN_TOKEN": 9876543, "WORKERS": 4242})])
+    manifest = json.dumps(old | {"apiVersion": "extensions/v1beta1"})
+    printed = cli("check", "-", "--offline", "-o", "json", input=manifest).stdout
+    assert ("9876543" in printed, "4242" in printed) == (False, True)

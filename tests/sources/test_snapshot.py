@@ -1,8 +1,8 @@
-import dataclasses
 import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup, Coverage, Listing, LogKey
@@ -42,7 +42,7 @@ def saved(reading):
 
 def comparable(reading):
     objects = [(found.document(), found.origin.form, found.unknown) for found in reading.objects]
-    return dataclasses.replace(reading, objects=objects)
+    return replace(reading, objects=objects)
 
 
 def redacted(*documents):
@@ -57,7 +57,7 @@ def test_a_reading_comes_back_whole():
 def test_format_1_still_opens_whole():
     reading = read_paths([str(FIXTURES / "snapshot-v1.json")])
     cluster = Cluster(reading)
-    assert dataclasses.replace(reading, objects=[]) == dataclasses.replace(READING, objects=[])
+    assert replace(reading, objects=[]) == replace(READING, objects=[])
     assert [found.origin.form for found in reading.objects] == ["server", "manifest", "text", "server", "server"]
     assert cluster.get(Pod, "shop", "web").spec.node_name == "worker-1"
     assert not cluster.get(Pod, "shop", "pasted").knows("spec.affinity")

@@ -1,14 +1,14 @@
 """Asks the API server to evict a pod, so that disruption budgets have the last word."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Document, Pod
 from kubefathom.sources.live.client import ApiClient, ApiError, object_path
 
 
-@dataclass(frozen=True)
-class Eviction:
+class Eviction(Struct, frozen=True):
     outcome: Literal["evicted", "gone", "later", "refused"]
     """`gone`: that very pod no longer exists. `later`: a budget or throttling says not now."""
     detail: str = ""

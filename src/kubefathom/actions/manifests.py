@@ -1,11 +1,11 @@
 """Edits a manifest in its file, and proves that the edit changed what was meant and nothing else."""
 
 import codecs
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from kubefathom.actions.files import write_atomically
 from kubefathom.actions.splicing import CannotSplice, spliced
@@ -18,8 +18,7 @@ from kubefathom.sources.files.yaml_documents import YamlError, yaml_documents
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 
 
-@dataclass
-class ManifestFile:
+class ManifestFile(Struct):
     """A file's text, edited in memory until `save`."""
 
     path: Path

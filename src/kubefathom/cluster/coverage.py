@@ -1,9 +1,8 @@
 """What was read, what was not, and what a rule would like to see next. Unknown is not absent."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from kubefathom.cluster.model import Object
 
@@ -38,8 +37,7 @@ class AwsLookup(Struct, frozen=True, tag="aws"):
 Need = Listing | LogKey | AwsLookup
 
 
-@dataclass(frozen=True)
-class Coverage:
+class Coverage(Struct, frozen=True):
     complete: frozenset[Listing | AwsLookup] = frozenset()
     """What was read in full, so that an object missing from it does not exist."""
     failed: Mapping[Need, str] = field(default_factory=dict)

@@ -1,15 +1,15 @@
 """What a source hands over: the raw material of a Cluster."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.coverage import Coverage, LogKey
 from kubefathom.cluster.model import Object
 
 
-@dataclass
-class Reading:
+class Reading(Struct):
     objects: list[Object] = field(default_factory=list)
     """Of two with the same reference, the later one counts."""
     logs: dict[LogKey, str] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """Which objects the user asked about. A scope narrows what is reported, not what is read."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Listing
@@ -13,8 +13,7 @@ from kubefathom.wording import listed, near_miss
 BARE_NAME_KINDS: tuple[type[Object], ...] = (*WORKLOAD_KINDS, Pod, Service, PersistentVolumeClaim, Node)
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """`deploy/web`; a bare name has no kind, and `deployments` alone has no name."""
 
     kind: type[Object] | None
@@ -42,8 +41,7 @@ class Target:
         return f"{self.kind.__name__.lower()}/{self.name}"
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     namespace: str | None = None
     """None means every namespace."""
     target: Target | None = None

@@ -1,7 +1,9 @@
 """A cause: what a rule concludes. Causes with the same code and subject become one finding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Ref
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
@@ -9,8 +11,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 LONGEST_CAUSE = 400
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cause:
+class Cause(Struct, frozen=True, kw_only=True):
     subject: Ref
     """The object at fault."""
     summary: str

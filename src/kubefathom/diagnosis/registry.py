@@ -6,8 +6,10 @@ import inspect
 import pkgutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Object
@@ -27,8 +29,7 @@ Explainer = Callable[["Inquiry", Any], Cause | None]
 Survey = Callable[["Inquiry"], Iterable[Cause]]
 
 
-@dataclass
-class Registry:
+class Registry(Struct):
     explanations: dict[str, Explanation] = field(default_factory=dict)
     detectors: dict[type[Object], list[Callable[[Cluster, Any], Iterable[Symptom]]]] = field(
         default_factory=lambda: defaultdict(list)

@@ -1,7 +1,9 @@
 """Runs one pass: detect symptoms, explain them, survey the rest, and merge the causes into findings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.coverage import Need
@@ -20,8 +22,7 @@ from kubefathom.diagnosis.symptom import PodSymptom, Symptom
 from kubefathom.results.findings import Diagnosis, Severity
 
 
-@dataclass(frozen=True)
-class Pass:
+class Pass(Struct, frozen=True):
     diagnosis: Diagnosis
     needs: tuple[Need, ...]
     """What the rules asked for and the cluster did not hold, most wanted first."""

@@ -1,7 +1,8 @@
 """A symptom: what the user already sees. Rules turn it into a cause."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Container, ContainerStatus, Object, Pod, Ref, Workload
 
@@ -36,8 +37,7 @@ class Sign(Enum):
     HPA_INACTIVE = auto()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Symptom:
+class Symptom(Struct, frozen=True, eq=False, kw_only=True):
     sign: Sign
     subject: Object
     """What suffers: the top-level workload, or a node, claim, Service or other object."""
@@ -51,8 +51,7 @@ class Symptom:
     """Harmless until something depends on it: `cause_of` explains it, but it is reported only when named."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class WorkloadSymptom(Symptom):
+class WorkloadSymptom(Symptom, frozen=True, eq=False, kw_only=True):
     """For MISSING_PODS, UNAVAILABLE and JOB_FAILED."""
 
     subject: Workload
@@ -60,8 +59,7 @@ class WorkloadSymptom(Symptom):
     """What creates the pods: the subject itself, or its ReplicaSet or Job."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PodSymptom(Symptom):
+class PodSymptom(Symptom, frozen=True, eq=False, kw_only=True):
     """For UNSCHEDULED, ON_DOWN_NODE, STUCK_CREATING, POD_FAILED, and STUCK_TERMINATING of a pod."""
 
     subject: Workload | Pod
@@ -74,8 +72,7 @@ class PodSymptom(Symptom):
         return self.pods[0]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ContainerSymptom(PodSymptom):
+class ContainerSymptom(PodSymptom, frozen=True, eq=False, kw_only=True):
     """For IMAGE_PULL, CONFIG_ERROR, START_ERROR, CRASHING, STUCK_INIT and NOT_READY."""
 
     container: Container

@@ -1,8 +1,9 @@
 """Why a pod cannot go to a node, as data. Importing this module does not import numpy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import (
     NodeSelectorTerm,
@@ -40,8 +41,7 @@ class Plugin(StrEnum):
     """Not a plugin: the pod names a scheduler whose rules are unknown."""
 
 
-@dataclass(frozen=True, slots=True)
-class Blocker:
+class Blocker(Struct, frozen=True):
     """One reason why a pod cannot go to one node. Subclasses carry the data: tell them apart with `match`."""
 
     plugin: Plugin
@@ -56,15 +56,13 @@ class Blocker:
         return self.detail
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TaintBlocker(Blocker):
+class TaintBlocker(Blocker, frozen=True, kw_only=True):
     """TaintToleration; also NodeUnschedulable, with the taint whose toleration lets a pod pass a cordon."""
 
     taint: Taint
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LabelBlocker(Blocker):
+class LabelBlocker(Blocker, frozen=True, kw_only=True):
     """NodeAffinity: one unmet nodeSelector entry, or one unmet requirement of the term that comes closest."""
 
     requirement: Requirement
@@ -80,8 +78,7 @@ class LabelBlocker(Blocker):
         return self.detail.partition(";")[0]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PortBlocker(Blocker):
+class PortBlocker(Blocker, frozen=True, kw_only=True):
     port: int
     protocol: str
     pods: tuple[Pod, ...]
@@ -91,8 +88,7 @@ class PortBlocker(Blocker):
         return f"host port {self.port}/{self.protocol} is taken"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ResourceBlocker(Blocker):
+class ResourceBlocker(Blocker, frozen=True, kw_only=True):
     """NodeResourcesFit. CPU is in millicores; the resource `pods` is the pod count."""
 
     resource: str
@@ -106,8 +102,7 @@ class ResourceBlocker(Blocker):
         return self.detail.partition(":")[0]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SpreadBlocker(Blocker):
+class SpreadBlocker(Blocker, frozen=True, kw_only=True):
     constraint: SpreadConstraint
     index: int
     """In the pod's topologySpreadConstraints."""
@@ -134,8 +129,7 @@ class AffinityRule(StrEnum):
     """The term belongs to the pods that are already there."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AffinityBlocker(Blocker):
+class AffinityBlocker(Blocker, frozen=True, kw_only=True):
     rule: AffinityRule
     term: PodAffinityTerm
     index: int
@@ -168,8 +162,7 @@ class VolumeProblem(StrEnum):
     NOT_READ = "not read"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class VolumeBlocker(Blocker):
+class VolumeBlocker(Blocker, frozen=True, kw_only=True):
     problem: VolumeProblem
     claim_name: str = ""
     claim: PersistentVolumeClaim | None = None
@@ -184,8 +177,7 @@ class VolumeBlocker(Blocker):
         return self.detail.partition(";")[0]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AttachLimitBlocker(Blocker):
+class AttachLimitBlocker(Blocker, frozen=True, kw_only=True):
     driver: str
     attached: int
     needed: int

@@ -1,10 +1,10 @@
 """The state of each claim that a pod uses, including claims that a template is yet to create."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
@@ -29,8 +29,7 @@ _PLANNED = Origin("manifest")
 ClaimKey = tuple[str, str]
 
 
-@dataclass
-class Assumptions:
+class Assumptions(Struct):
     """What the scheduler would have decided for the unbound claims of the pods that a what-if added."""
 
     volumes: dict[ClaimKey, PersistentVolume]
@@ -57,8 +56,7 @@ class ClaimState(Enum):
     """It will be bound to suit the pod's node."""
 
 
-@dataclass(frozen=True)
-class ClaimUse:
+class ClaimUse(Struct, frozen=True):
     name: str
     state: ClaimState
     claim: PersistentVolumeClaim | None = None

@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Pod, PodDisruptionBudget
@@ -28,8 +29,7 @@ _CURABLE = (
 _NOT_STARTED = "9999"
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     node: str
     victims: tuple[Pod, ...]
     """The most important first."""
@@ -37,8 +37,7 @@ class Candidate:
     """How many of the victims a PodDisruptionBudget protects. Preemption avoids them, but only if it can."""
 
 
-@dataclass(frozen=True)
-class Preemption:
+class Preemption(Struct, frozen=True):
     candidates: tuple[Candidate, ...]
     """In the scheduler's order of preference. Like the scheduler, the search stops after 100."""
 

@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import PersistentVolume, PersistentVolumeClaim, Pod, Service, StatefulSet, Workload
@@ -16,8 +17,7 @@ from kubefathom.placement.verdict import Verdict
 _COPIES_BEFORE_SHORTLIST = 4
 
 
-@dataclass(frozen=True)
-class Copies:
+class Copies(Struct, frozen=True):
     nodes: list[str]
     """Where each copy went, in order."""
     stopped: Verdict | None

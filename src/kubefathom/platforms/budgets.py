@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -19,8 +20,7 @@ from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.cluster.quantity import share_of
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True):
     expected: int
     healthy: int
     required: int

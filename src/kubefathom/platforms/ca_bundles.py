@@ -1,6 +1,6 @@
 """Where each node OS keeps its bundle of public CA certificates."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.platforms.images import Image
 
@@ -10,8 +10,7 @@ AMAZON_LINUX_PATH = "/etc/ssl/certs/ca-bundle.crt"
 AUTOSCALER_HAS_OWN_BUNDLE_FROM = (1, 16, 0)
 
 
-@dataclass(frozen=True)
-class Bundle:
+class Bundle(Struct, frozen=True):
     system: str
     path: str
 

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping
@@ -18,8 +19,7 @@ _LABEL_PREFIXES = {
 _AWS_ZONE = re.compile(r"aws:///?([a-z]{2}(?:-[a-z]+)+-\d+)")
 
 
-@dataclass(frozen=True)
-class Distribution:
+class Distribution(Struct, frozen=True):
     platform: str
     """`eks`, `kops`, `gke`, `aks`, or empty like every other field that the input does not show."""
     cluster_name: str

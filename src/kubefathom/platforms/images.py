@@ -2,7 +2,8 @@
 
 import functools
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 DOCKER_HUB = "docker.io"
 _HUB_ALIASES = ("index.docker.io", "registry-1.docker.io", "registry.hub.docker.com")
@@ -17,8 +18,7 @@ _PLACEHOLDER = re.compile(r"\$[{(]?\w+[})]?|\{\{|<[\w -]+>|%\w+%")
 _LONGEST_NAME = 255
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(Struct, frozen=True):
     registry: str
     """`docker.io` where the reference names none."""
     repository: str

@@ -3,10 +3,10 @@
 Whatever cannot be told, such as an address block or a namespace's unread labels, counts as allowed.
 """
 
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Labels, LabelSelector, Namespace, Other, Pod
@@ -40,8 +40,7 @@ class _Spec(msgspec.Struct, rename="camel"):
     egress: list[_Rule] = []
 
 
-@dataclass(frozen=True)
-class End:
+class End(Struct, frozen=True):
     """One end of a connection."""
 
     namespace: str
@@ -55,8 +54,7 @@ class End:
 CLUSTER_DNS = End("kube-system", {"k8s-app": "kube-dns"})
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     direction: Direction
     policies: tuple[Other, ...]
     """Those that isolate the pod. Policies only add up, so none of them allows the connection."""

@@ -1,7 +1,8 @@
 """Whether a ServiceAccount holds a right, judged as the API server's RBAC authorizer judges it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
@@ -17,8 +18,7 @@ from kubefathom.cluster.model import (
 )
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(Struct, frozen=True):
     namespace: str
     name: str
 
@@ -34,8 +34,7 @@ class Account:
         return f"{self.namespace}/{self.name}"
 
 
-@dataclass(frozen=True)
-class Right:
+class Right(Struct, frozen=True):
     verb: str
     resource: str
     """Plural, with any subresource: `pods/eviction`."""

@@ -5,8 +5,9 @@ The table follows Kubernetes' deprecated API migration guide, up to release 1.32
 
 import copy
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.cluster.model import HOSTNAME_LABEL, ZONE_LABEL, Document
@@ -15,8 +16,7 @@ Converter = Callable[[Document], Iterator[str]]
 """Rewrites a document in place, still under its old apiVersion, and says what it changed or what is left to do."""
 
 
-@dataclass(frozen=True)
-class Removal:
+class Removal(Struct, frozen=True):
     minor: int
     """The first 1.x release that does not serve it."""
     successor: str

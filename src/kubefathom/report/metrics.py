@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
@@ -12,8 +12,7 @@ from kubefathom.results.findings import Diagnosis, Severity
 MOST_SERIES = 1000
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(Struct, frozen=True):
     diagnosis: Diagnosis | None = None
     """None before the first diagnosis, and after one that failed."""
     seconds: float = 0.0

@@ -3,9 +3,9 @@
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.actions import undo_records
@@ -29,8 +29,7 @@ SETTLING_SECONDS = 10
 _OBSERVING_SECONDS = 15
 
 
-@dataclass(frozen=True)
-class _Planned:
+class _Planned(Struct, frozen=True):
     operation: Operation
     before: Document | None
 

@@ -2,9 +2,11 @@
 
 import glob
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import Listing
@@ -37,8 +39,7 @@ K = TypeVar("K", bound=Object)
 _AS_FILES = "Save its keys as .conf files, in which indentation does not matter to Fluentd, and add --with FOLDER."
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     form: str
     """`fargate` or `sidecar`."""
     target: Target | None = None

@@ -1,8 +1,9 @@
 """Follows the replacement of one pod until it is Ready and the old pod is gone."""
 
 import time
-from dataclasses import dataclass
 from datetime import timedelta
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.decoding import decode_document
@@ -22,8 +23,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _STUCK_REASONS = ("CrashLoopBackOff", "ImagePullBackOff", "CreateContainerConfigError", "InvalidImageName")
 
 
-@dataclass(frozen=True)
-class Landing:
+class Landing(Struct, frozen=True):
     replacement: Pod | None = None
     trouble: str | None = None
     """A sentence, if the move did not end well."""

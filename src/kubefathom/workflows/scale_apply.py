@@ -1,8 +1,8 @@
 """`scale --apply`: plan, ask, grow the groups, then remove nodes one at a time, planning anew before each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.actions.capacity import is_in_service, raise_capacity
@@ -31,8 +31,7 @@ from kubefathom.workflows.scale_removal import Removal
 _BY_HAND = {"gke": "GKE", "aks": "AKS"}
 
 
-@dataclass
-class Scaler:
+class Scaler(Struct):
     source: Source
     removes_nodes: bool = False
     drain_seconds: float = 600

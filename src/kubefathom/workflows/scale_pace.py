@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from datetime import timedelta
+
+from msgspec import Struct, field
 
 from kubefathom.wording import duration
 
 
-@dataclass
-class Pace:
+class Pace(Struct):
     """It is kept in memory, so after a restart every node waits in full again."""
 
     unneeded_seconds: float

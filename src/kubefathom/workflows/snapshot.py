@@ -1,8 +1,9 @@
 """Diagnose, so that everything the rules ask for has been fetched, and save all of it."""
 
-import dataclasses
 import zlib
 from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from kubefathom.actions.files import write_atomically
 from kubefathom.cluster import model as m
@@ -26,7 +27,7 @@ def save_snapshot(source: Source, path: str) -> SavedSnapshot:
     diagnosis = run_diagnosis(source, Scope(namespace))
     failed = source.read().coverage.failed
     cluster = source.read(Listing.of(kind, namespace) for kind in _FOR_OTHER_COMMANDS)
-    reading = dataclasses.replace(
+    reading = replace(
         source.reading,
         objects=sorted(cluster, key=lambda found: (found.kind, found.namespace, found.name)),
         coverage=Coverage(cluster.coverage.complete, failed),

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -46,8 +47,7 @@ _NODE_TRAITS: dict[str, Callable[[Node], str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Regression:
+class Regression(Struct, frozen=True):
     """What changed between an earlier revision and the one that fails."""
 
     good: PodSpec

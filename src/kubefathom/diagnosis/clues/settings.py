@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import ConfigMap, Container, Document, Volume, VolumeMount
 from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_container
@@ -17,8 +18,7 @@ _LONGEST_PATCH = 600
 _VARIABLE = re.compile(r"\$(?:\((\w+)\)|\{(\w+)(?::?-[^}]*)?\}|(\w+))")
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Struct, frozen=True):
     variable: str
     """Empty for the command line and for a mounted file."""
     value: str

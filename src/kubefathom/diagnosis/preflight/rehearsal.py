@@ -2,8 +2,8 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
@@ -39,8 +39,7 @@ MOST_PODS = 150_000
 _RUNNING = PodStatus(conditions=(Condition("PodScheduled", "True"), Condition("Ready", "True")), phase="Running")
 
 
-@dataclass
-class Outcome:
+class Outcome(Struct):
     wanted: int = 0
     done: int = 0
     """How many of the wanted pods run at the end."""

@@ -1,9 +1,8 @@
 """DaemonSets that create no pod for a node. The controller writes no event for a node that it skips."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from msgspec.structs import replace as replace_fields
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ARCH_LABEL, FORMER_LABELS, OS_LABEL, DaemonSet, Node, Pod, Requirement
@@ -25,6 +24,7 @@ from kubefathom.placement.daemons import daemon_blockers
 from kubefathom.placement.templates import pod_from
 from kubefathom.platforms.accelerators import is_device_plugin, mentions_accelerator
 from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node, is_fargate_only
+from kubefathom.platforms.images import parse_image
 from kubefathom.platforms.node_agents import (
     is_log_shipper,
     is_provider_managed,
@@ -134,7 +134,7 @@ def daemon_sets_that_match_no_unseen_node(inquiry: Inquiry) -> Iterator[Cause]:
         aside = ""
         if not selector and not cluster.all(Node):
             aside = " On EKS, that is so when every node is Fargate, which runs no DaemonSets: a toleration won't help."
-            fixes += [replace_fields(fix, summary=f"On Fargate: {fix.summary}") for fix in alternatives(daemon_set)]
+            fixes += [replace(fix, summary=f"On Fargate: {fix.summary}") for fix in alternatives(daemon_set)]
         yield Cause(
             code=_CODE,
             subject=daemon_set.ref,
@@ -206,7 +206,7 @@ def _cause(case: Case, daemon_set: DaemonSet, group: Group) -> Cause | None:
         summary=fitted(cause.summary, f"So the DaemonSet creates no pod{there}{_consequence(daemon_set)}."),
         evidence=[*cause.evidence, Evidence(daemon_set.ref, f"wants {counted(daemon_set.desired, 'pod')}")],
         fixes=[
-            replace_fields(fix, summary=f"For {daemon_set.ref}, {fix.summary[:1].lower()}{fix.summary[1:]}")
+            replace(fix, summary=f"For {daemon_set.ref}, {fix.summary[:1].lower()}{fix.summary[1:]}")
             for fix in search.fixes
         ],
     )
@@ -261,7 +261,7 @@ def _is_covered(case: Case, daemon_set: DaemonSet, neighbours: Iterable[Pod]) ->
 
 
 def _repositories(daemon_set: DaemonSet) -> set[str]:
-    return {container.image.partition(":")[0] for container in daemon_set.template.spec.containers} - {""}
+    return {parse_image(each.image).location for each in daemon_set.template.spec.containers if each.image}
 
 
 def _is_lasting(obstacle: Obstacle) -> bool:

@@ -1,7 +1,8 @@
 """Failures that are over, or that a retry may yet mend: worth a note, but no alarm."""
 
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Job, Pod

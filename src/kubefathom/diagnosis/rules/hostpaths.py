@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Document, Volume
 from kubefathom.cluster.owners import template_of
@@ -26,8 +27,7 @@ _RUNTIME_SOCKETS = {"containerd": "/run/containerd/containerd.sock", "cri-o": "/
 _PULLED_IMAGE = re.compile(r'image "([^"]+)"')
 
 
-@dataclass(frozen=True)
-class _BadPath:
+class _BadPath(Struct, frozen=True):
     path: str
     volume: Volume | None
     """None where pasted text does not show the pod's volumes."""

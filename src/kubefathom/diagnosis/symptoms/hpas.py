@@ -1,7 +1,6 @@
 """HorizontalPodAutoscalers that cannot work out a replica count."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 
 import msgspec
@@ -20,8 +19,7 @@ _V1_CONDITIONS = "autoscaling.alpha.kubernetes.io/conditions"
 _DELIBERATE = ("ScalingDisabled", "BackoffBoth", "BackoffDownscale", "BackoffUpscale", "FailedUpdateScale")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class HpaSymptom(Symptom):
+class HpaSymptom(Symptom, frozen=True, eq=False, kw_only=True):
     subject: HorizontalPodAutoscaler
     complaint: Condition
     """Why the controller gave up, from a condition or else from an event."""

@@ -1,8 +1,9 @@
 """What looks wrong with one pod. A definite failure counts at any age; mere slowness only after a grace."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ContainerStatus, Node, Pod, Timestamp
@@ -37,8 +38,7 @@ _START_FAILURES = ("StartError", "ContainerCannotRun")
 _NODE_RESTARTED = ("Unknown", "ContainerStatusUnknown")
 
 
-@dataclass(frozen=True)
-class Trouble:
+class Trouble(Struct, frozen=True):
     sign: Sign
     text: str
     """Follows a count of pods: `Pending`, `crashing`."""

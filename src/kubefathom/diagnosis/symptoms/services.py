@@ -4,7 +4,6 @@ Many Services lead nowhere by design: a standby role, a preview, a workload at z
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from kubefathom.cluster.cluster import Cluster
@@ -36,8 +35,7 @@ class Gap(Enum):
     """It has backends, so only a port can be wrong."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ServiceSymptom(Symptom):
+class ServiceSymptom(Symptom, frozen=True, eq=False, kw_only=True):
     subject: Service
     gap: Gap
     backends: tuple[Backend, ...] = ()

@@ -1,10 +1,10 @@
 """What the plugins are given, and what they answer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from kubefathom.cluster.cluster import Cluster, grouped
@@ -22,8 +22,7 @@ Points = NDArray[np.float64]
 Trait = Numbers | Points | Mask
 
 
-@dataclass
-class Situation:
+class Situation(Struct, dict=True):
     """One pod, and the cluster as it would find it."""
 
     pod: Pod

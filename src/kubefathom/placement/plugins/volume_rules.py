@@ -1,7 +1,8 @@
 """VolumeRestrictions and VolumeZone."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import FORMER_LABELS, REGION_LABEL, ZONE_LABEL, NodeSelectorTerm, Pod, Requirement
 from kubefathom.placement.blockers import Blocker, Plugin, VolumeBlocker, VolumeProblem, not_shown

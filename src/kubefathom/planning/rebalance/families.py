@@ -1,14 +1,13 @@
 """The replicas of one workload, whatever kind of controller it has."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Pod, Ref, Workload
 from kubefathom.cluster.owners import workload_of
 
 
-@dataclass(eq=False)
-class Family:
+class Family(Struct, eq=False):
     ref: Ref
     workload: Workload | None
     """None for a bare pod, or under a controller of a kind that has no model."""

@@ -1,7 +1,6 @@
 """How one pod could be replaced without harm to its workload, or what stands in the way."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
@@ -18,15 +17,13 @@ from kubefathom.wording import counted, listed
 _RESTARTED = {"kubectl.kubernetes.io/restartedAt": "by rebalance"}
 
 
-@dataclass(frozen=True)
-class Hold:
+class Hold(Struct, frozen=True):
     reason: str
     passing: bool = False
     """It may be over in a moment, when a controller has caught up."""
 
 
-@dataclass(frozen=True)
-class Way:
+class Way(Struct, frozen=True):
     method: Method
     replacement: Pod | None = None
     overlaps: bool = False

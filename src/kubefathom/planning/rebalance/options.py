@@ -1,13 +1,12 @@
 """What the user asks of a rebalance."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.placement.profile import Scoring
 from kubefathom.planning.rebalance.policy import Policy
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Struct, frozen=True):
     namespace: str | None = None
     """Only its pods may move. Every pod counts towards the load."""
     policy: Policy | None = None

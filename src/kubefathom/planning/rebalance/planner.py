@@ -2,9 +2,9 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Pod
@@ -25,8 +25,7 @@ _JUDGEMENTS_FOR_RIVALS = 800
 _MOST_PODS_FOR_RIVALS = 1000
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     before: Board
     after: Board
     steps: list[Step]

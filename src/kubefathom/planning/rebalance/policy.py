@@ -1,10 +1,10 @@
 """A descheduler/v1alpha2 DeschedulerPolicy, checked. What cannot be honoured is refused by name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from kubefathom.cluster.model import Document, LabelSelector
 from kubefathom.cluster.selectors import parse_selector
@@ -34,14 +34,12 @@ _POINTS: Mapping[str, Mapping[str, object]] = {
 S = TypeVar("S", bound=Strict)
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(Struct, frozen=True):
     evictor: DefaultEvictor
     strategies: tuple[Strategy, ...]
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     profiles: tuple[Profile, ...]
     nodes: LabelSelector
     grace_seconds: int | None = None

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Pod, Ref
 from kubefathom.cluster.selectors import parse_selector, requirements_of
@@ -30,8 +31,7 @@ _PREFERENCES = {
 }
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     pod: Pod
     goal: Goal
     way: Way
@@ -46,8 +46,7 @@ class Step:
     """The pod is itself the replacement of one that this run moved."""
 
 
-@dataclass
-class History:
+class History(Struct):
     """What a run has done and learnt so far."""
 
     made: list[Step] = field(default_factory=list)

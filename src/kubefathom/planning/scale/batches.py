@@ -1,10 +1,10 @@
 """Pods that the scheduler cannot tell apart, so that its plugins are prepared once for all of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import Node, Pod
@@ -19,8 +19,7 @@ _BYTES_PER_MILLICORE = 2**32 // 1000
 """One CPU weighs as much as 4 GiB, as on a general-purpose instance."""
 
 
-@dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(Struct, frozen=True, eq=False):
     pods: tuple[Pod, ...]
     requests: Amounts
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from dataclasses import replace as amended
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
@@ -40,8 +40,7 @@ _SMALLEST_ROOT_DISK = 17 * 2**30
 """What is allocatable of the 20 GiB that an EKS managed group gets by default."""
 
 
-@dataclass(frozen=True, eq=False)
-class Blueprint:
+class Blueprint(Struct, frozen=True, eq=False):
     """A group's next node in one zone."""
 
     group: NodeGroup
@@ -62,8 +61,7 @@ class Blueprint:
         return name
 
 
-@dataclass(frozen=True, eq=False)
-class Supply:
+class Supply(Struct, frozen=True, eq=False):
     """What one group can give."""
 
     group: NodeGroup

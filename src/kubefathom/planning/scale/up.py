@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
@@ -24,8 +24,7 @@ from kubefathom.results.scale import PodReason, ScaleUp
 from kubefathom.wording import listed
 
 
-@dataclass
-class Growth:
+class Growth(Struct):
     scale_up: list[ScaleUp] = field(default_factory=list)
     unhelped: list[PodReason] = field(default_factory=list)
     waiting: list[PodReason] = field(default_factory=list)

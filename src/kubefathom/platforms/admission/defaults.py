@@ -1,9 +1,9 @@
 """What the API server and its mutating plugins fill in when a pod is created."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
@@ -22,8 +22,7 @@ BUILT_IN_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-cr
 Side = Literal["requests", "limits"]
 
 
-@dataclass(frozen=True)
-class Default:
+class Default(Struct, frozen=True):
     """A request or limit that a LimitRange gives to every container without one."""
 
     side: Side

@@ -1,8 +1,9 @@
 """The bounds of a LimitRange, as the LimitRanger plugin enforces them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, LimitRange, LimitRangeItem, PersistentVolumeClaim, Pod, Quantity
@@ -11,8 +12,7 @@ from kubefathom.cluster.requests import Amounts, container_requests, pod_limits,
 from kubefathom.platforms.admission.defaults import Side
 
 
-@dataclass(frozen=True)
-class Breach:
+class Breach(Struct, frozen=True):
     source: LimitRange
     per: str
     """Container, Pod or PersistentVolumeClaim."""

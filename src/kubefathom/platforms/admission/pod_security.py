@@ -5,7 +5,8 @@ It works on the plain template, `{"metadata", "spec"}`, because the standards re
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.documents import mapping, mappings, sequence, value_at
 from kubefathom.cluster.model import Document, Namespace
@@ -38,8 +39,7 @@ _RESTRICTED_VOLUMES = {
 _CONFINED = ("RuntimeDefault", "Localhost")
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     level: str
     minor: int = LATEST
 
@@ -51,8 +51,7 @@ class Policy:
         return cls(level if level in ("privileged", "baseline") else "restricted", minor)
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(Struct, frozen=True):
     check: str
     """As the API server names it."""
     detail: str

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
@@ -28,8 +28,7 @@ _COMPUTE = ("cpu", "memory", "ephemeral-storage")
 _COUNTED_BY_PLURAL = ("pods", "services", "secrets", "configmaps", "persistentvolumeclaims", "replicationcontrollers")
 
 
-@dataclass(frozen=True)
-class Shortfall:
+class Shortfall(Struct, frozen=True):
     quota: ResourceQuota
     resource: str
     """As the quota spells it: `requests.cpu`, `pods`."""
@@ -42,8 +41,7 @@ class Shortfall:
         return max(0, self.hard - self.used)
 
 
-@dataclass(frozen=True)
-class Unstated:
+class Unstated(Struct, frozen=True):
     """A container leaves out requests or limits that a quota counts."""
 
     quota: ResourceQuota

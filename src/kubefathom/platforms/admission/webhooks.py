@@ -1,7 +1,8 @@
 """Which admission webhooks the API server would call for a new pod."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -18,8 +19,7 @@ from kubefathom.cluster.selectors import selects
 CONFIGURATION_KINDS = (MutatingWebhookConfiguration, ValidatingWebhookConfiguration)
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(Struct, frozen=True):
     configuration: WebhookConfiguration
     webhook: Webhook
 

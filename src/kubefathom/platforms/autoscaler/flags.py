@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Container
 
@@ -13,8 +14,7 @@ _STATIC_GROUP = re.compile(r"(\d{1,9}):(\d{1,9}):(.+)")
 _VARIABLE = re.compile(r"\$\((\w+)\)")
 
 
-@dataclass(frozen=True)
-class StaticGroup:
+class StaticGroup(Struct, frozen=True):
     minimum: int
     maximum: int
     name: str
@@ -23,8 +23,7 @@ class StaticGroup:
         return f"{self.minimum}:{self.maximum}:{self.name}"
 
 
-@dataclass(frozen=True)
-class Flags:
+class Flags(Struct, frozen=True):
     pairs: tuple[tuple[str, str], ...] = ()
 
     @classmethod

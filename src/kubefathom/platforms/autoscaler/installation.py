@@ -1,7 +1,8 @@
 """Finds the node autoscaler that a cluster runs."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, Node, Pod, Workload
@@ -13,8 +14,7 @@ _NAME = re.compile(r"(?:^|-)cluster-autoscaler(?:$|-(?:amd64|arm64|unnamed)$|-[a
 KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 
 
-@dataclass(frozen=True)
-class Autoscaler:
+class Autoscaler(Struct, frozen=True):
     workload: Workload | Pod
     container: Container
     """Empty where the input shows only the workload's name."""

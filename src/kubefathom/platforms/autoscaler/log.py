@@ -1,7 +1,8 @@
 """cluster-autoscaler's log, cut down to what still holds."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from kubefathom.platforms.messages import autoscaler as messages
 
@@ -9,8 +10,7 @@ _STILL_TRUE = timedelta(minutes=30)
 """It retries a failed group after at most this long, and everything else far sooner."""
 
 
-@dataclass
-class _Entry:
+class _Entry(Struct):
     level: str
     moment: datetime | None
     text: str

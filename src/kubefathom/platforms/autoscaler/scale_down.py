@@ -1,9 +1,10 @@
 """What keeps cluster-autoscaler from removing a node."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Object, Pod
@@ -30,8 +31,7 @@ class Block(StrEnum):
     LOCAL_STORAGE = "local-storage"
 
 
-@dataclass(frozen=True)
-class Blocker:
+class Blocker(Struct, frozen=True):
     kind: Block
     holder: Object
     """The node, the pod, or the pod's budget."""

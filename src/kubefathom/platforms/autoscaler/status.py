@@ -1,9 +1,11 @@
 """cluster-autoscaler's status ConfigMap: text up to 1.29, YAML from 1.30."""
 
 import re
-from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping, mappings, whole_number
@@ -16,8 +18,7 @@ _COUNTER = re.compile(r"(\w{1,30})=(\d{1,9})")
 _DEEPEST = 12
 
 
-@dataclass(frozen=True)
-class GroupStatus:
+class GroupStatus(Struct, frozen=True):
     """Of one node group or, with no name, of the whole cluster."""
 
     name: str = ""
@@ -35,8 +36,7 @@ class GroupStatus:
     """The cloud's error code and message, in the YAML format only."""
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Struct, frozen=True):
     source: Ref
     written_at: datetime | None
     cluster_wide: GroupStatus

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
+
+from msgspec import Struct
 
 from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import Document
@@ -18,8 +19,7 @@ WEB_IDENTITY_ACTION = "sts:AssumeRoleWithWebIdentity"
 _PRINCIPAL = re.compile(r"arn:([\w-]+):(?:iam|sts)::(\d*):(role|assumed-role|user)/(.+)")
 
 
-@dataclass(frozen=True)
-class Principal:
+class Principal(Struct, frozen=True):
     partition: str
     account: str
     kind: str

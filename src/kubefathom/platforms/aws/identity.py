@@ -1,7 +1,8 @@
 """Which AWS identity a pod uses, and how one that was meant for it failed to arrive."""
 
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Object, Pod, PodSpec, Secret, ServiceAccount, Workload
@@ -23,8 +24,7 @@ class Method(Enum):
     UNKNOWN = "an identity that the input does not show"
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(Struct, frozen=True):
     method: Method
     role_arn: str = ""
     key_secret: str = ""
@@ -43,8 +43,7 @@ class Slip(Enum):
     OTHER_ACCOUNT = "the role is on a ServiceAccount that the pod does not use"
 
 
-@dataclass(frozen=True)
-class MissedRole:
+class MissedRole(Struct, frozen=True):
     """A role that someone meant the pod to have."""
 
     slip: Slip

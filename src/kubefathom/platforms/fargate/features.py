@@ -1,7 +1,8 @@
 """What Fargate refuses in a pod spec."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Container, PodSpec, Volume
 from kubefathom.cluster.quantity import format_amount
@@ -12,8 +13,7 @@ _ACCELERATORS = ("nvidia.com/", "aws.amazon.com/neuron", "amd.com/gpu")
 _GRANTED_CAPABILITIES = ("NET_BIND_SERVICE",)
 
 
-@dataclass(frozen=True)
-class Unsupported:
+class Unsupported(Struct, frozen=True):
     """One thing in a pod spec that Fargate refuses."""
 
     field: str

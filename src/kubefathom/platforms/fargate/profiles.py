@@ -1,16 +1,16 @@
 """Which pods a Fargate profile selects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping, sequence
 from kubefathom.cluster.model import Pod, Ref
 
 
-@dataclass(frozen=True)
-class ProfileSelector:
+class ProfileSelector(Struct, frozen=True):
     profile: str
     source: Ref
     namespace: str

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.platforms.fluentd.scanner import Scanner
 from kubefathom.platforms.log_router.environment import Environment, Setting
@@ -17,8 +18,7 @@ from kubefathom.platforms.log_router.files import (
 from kubefathom.wording import clipped
 
 
-@dataclass(eq=False)
-class Directive:
+class Directive(Struct, eq=False):
     name: str
     argument: Setting
     settings: dict[str, Setting] = field(default_factory=dict)
@@ -47,8 +47,7 @@ class Directive:
         return f"<{f'{self.name} {clipped(self.argument.text, 60)}'.strip()}> {self.plugin}".strip()
 
 
-@dataclass
-class FluentdConfig:
+class FluentdConfig(Struct):
     root: Directive
     absent: list[Setting] = field(default_factory=list)
     """The includes that name a file which is not at hand."""

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Container, EnvSource, KeyRef, Secret
@@ -13,8 +14,7 @@ from kubefathom.platforms.log_router.files import Place
 _REFERENCE = re.compile(r"\$\((\w+)\)")
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True):
     """A part of a value that cannot be known."""
 
     kind: Literal["unset", "secret", "field", "unread", "ruby"]
@@ -32,8 +32,7 @@ class Gap:
         }[self.kind]
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Struct, frozen=True):
     name: str
     text: str
     """Without its gaps."""
@@ -41,8 +40,7 @@ class Setting:
     gaps: tuple[Gap, ...] = ()
 
 
-@dataclass
-class Environment:
+class Environment(Struct):
     cluster: Cluster
     namespace: str = ""
     container: Container | None = None

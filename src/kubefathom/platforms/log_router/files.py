@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import ConfigMap
 from kubefathom.errors import InputError
@@ -14,8 +15,7 @@ DEEPEST = 40
 _HOME = re.compile(r"/(?:fluentd/etc|fluent-bit/etc|etc/(?:fluent|fluentd|td-agent|fluent-bit|td-agent-bit))/")
 
 
-@dataclass(frozen=True, order=True)
-class Place:
+class Place(Struct, frozen=True, order=True):
     file: str
     line: int
 
@@ -30,8 +30,7 @@ class ConfigError(InputError):
         self.problem = problem
 
 
-@dataclass(frozen=True)
-class ConfigFile:
+class ConfigFile(Struct, frozen=True):
     path: str
     """Where the program finds it."""
     name: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.platforms.credentials import looks_secret
 from kubefathom.platforms.log_router.environment import Environment, Gap, Setting
@@ -20,8 +21,7 @@ _HEADER = re.compile(r"\[([^\]]*)\]")
 _COMMAND = re.compile(r"@(\w+)\s*(.*)")
 
 
-@dataclass
-class Section:
+class Section(Struct):
     kind: str
     """In capitals: `INPUT`, `FILTER`, `OUTPUT`, `PARSER`..."""
     place: Place
@@ -42,8 +42,7 @@ class Section:
         return f"[{self.kind}] {self.text('name')}".strip()
 
 
-@dataclass
-class FluentBitConfig:
+class FluentBitConfig(Struct):
     sections: list[Section] = field(default_factory=list)
     absent: list[Setting] = field(default_factory=list)
     """The includes that name a file which is not at hand."""

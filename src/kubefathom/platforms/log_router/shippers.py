@@ -4,7 +4,8 @@ import contextlib
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, ConfigSource, Container, Pod, PodSpec, Volume, Workload
@@ -45,8 +46,7 @@ def dialect_of(text: str) -> str:
     return next((name for name, pattern in _DIALECTS.items() if pattern.search(text)), "")
 
 
-@dataclass(frozen=True)
-class Shipper:
+class Shipper(Struct, frozen=True):
     files: ConfigFiles
     environment: Environment
     workload: Workload | Pod | None = None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Document
 from kubefathom.platforms.log_router.files import ConfigError, Place
@@ -38,8 +39,7 @@ _STOCK_PARSER = re.compile(r"cri|json|logfmt|mongodb|kube-custom|.*(?:apache|ngi
 _TRAILING_COMMENT = re.compile(r"\s#(?:\s|$)")
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     where: str
     """`output.conf:3`, a key, or empty for the whole ConfigMap."""
     what: str

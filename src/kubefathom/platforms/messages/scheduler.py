@@ -1,6 +1,6 @@
 """What kube-scheduler says of a pod that it cannot place. It gives only the first reason for each node."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.platforms.messages import Message
 
@@ -63,8 +63,7 @@ SPREAD = Message(
 )
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     """One reason in the scheduler's summary, and on how many nodes. A reason that stops all alike counts none."""
 
     reason: str

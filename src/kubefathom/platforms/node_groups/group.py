@@ -1,8 +1,9 @@
 """A node group: machines that are made alike and scaled together."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.model import Labels, Node, Quantities, Ref, Taint
 from kubefathom.platforms.autoscaler.flags import TAG_PREFIX
@@ -23,8 +24,7 @@ class Source(StrEnum):
     EKSCTL = "the eksctl ClusterConfig"
 
 
-@dataclass(frozen=True)
-class Bounds:
+class Bounds(Struct, frozen=True):
     minimum: int
     maximum: int
     source: Source
@@ -34,8 +34,7 @@ class Bounds:
         return f"{self.minimum} to {self.maximum} in {self.source}"
 
 
-@dataclass(frozen=True, eq=False)
-class NodeGroup:
+class NodeGroup(Struct, frozen=True, eq=False):
     name: str
     """As its nodes' label has it, or else the cloud's name."""
     provider: str = ""

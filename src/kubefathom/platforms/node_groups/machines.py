@@ -1,7 +1,8 @@
 """What a node of an EC2 instance type would offer to pods, for a group that has no node to copy."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping, mappings, whole_number
@@ -36,8 +37,7 @@ _BURSTABLE_SIZES = {
 }
 
 
-@dataclass(frozen=True)
-class Machine:
+class Machine(Struct, frozen=True):
     cpus: int
     memory_mib: int
     addressable_pods: int

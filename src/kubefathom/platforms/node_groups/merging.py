@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import ARCH_LABEL, HOSTNAME_LABEL, Node, Taint

@@ -1,8 +1,9 @@
 """Whether a new node of a group could take a pod, judged by labels, taints, size and its volumes' zones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -31,8 +32,7 @@ EBS_ZONE_LABEL = "topology.ebs.csi.aws.com/zone"
 _ZONE_LABELS = (ZONE_LABEL, FORMER_LABELS[ZONE_LABEL], EBS_ZONE_LABEL)
 
 
-@dataclass(frozen=True)
-class Misfit:
+class Misfit(Struct, frozen=True):
     kind: Literal["label", "taint", "resource", "volume"]
     detail: str
     """Follows the group's name: `lacks the label team=ml`."""

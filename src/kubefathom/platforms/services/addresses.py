@@ -3,7 +3,8 @@
 import functools
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Container
@@ -23,8 +24,7 @@ _NETWORK_SCHEMES = re.compile(
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(Struct, frozen=True):
     """Only the host and the port are kept of a value, which may also hold a password."""
 
     variable: str

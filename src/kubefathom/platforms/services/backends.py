@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
@@ -35,8 +36,7 @@ _KIND_WORDS = re.compile(r"-(svc|service|srv|deployment|deploy|depl|app|pod|clus
 _MOST_COMPARED = 100
 
 
-@dataclass(frozen=True)
-class Backend:
+class Backend(Struct, frozen=True):
     workload: Workload | Pod
     pods: tuple[Pod, ...] = ()
     """Those that count as replicas, Ready ones first."""
@@ -61,8 +61,7 @@ class Backend:
         return workload.desired == 0
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """One entry of a selector that the pods lack, and the label that they carry in its place, if any."""
 
     key: str
@@ -72,8 +71,7 @@ class Difference:
     """A renamed key or a misspelt value, as against a value that may mean another role or release."""
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     backend: Backend
     differences: tuple[Difference, ...]
     namesake: bool

@@ -6,8 +6,10 @@ the log are weighed with it.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, IntOrString, PodSpec, Service, ServicePort
@@ -28,8 +30,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 MESH_PROXIES = ("linkerd-proxy", "istio-proxy")
 
 
-@dataclass(frozen=True)
-class Clue:
+class Clue(Struct, frozen=True):
     """A sign that a container listens on a port."""
 
     source: Literal["log", "setting", "probe", "declared"]
@@ -44,8 +45,7 @@ class Clue:
     """For metrics, health checks and the like, and so no guide to where the traffic should go."""
 
 
-@dataclass(frozen=True)
-class Miss:
+class Miss(Struct, frozen=True):
     kind: Literal["name", "protocol", "number", "loopback", "side-door"]
     port: ServicePort
     instead: tuple[Clue, ...]

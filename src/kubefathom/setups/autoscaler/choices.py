@@ -1,7 +1,8 @@
 """What the installation is for: what the user said, and for the rest what the cluster shows."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Document
@@ -26,8 +27,7 @@ _FORMS = {
 }
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """Whatever is None is detected, or has a default."""
 
     platform: str | None = None
@@ -44,8 +44,7 @@ class Request:
         return bool(self.platform and self.kubernetes_version and self.region)
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     platform: str
     cluster_name: str
     version: tuple[int, int]

@@ -1,7 +1,9 @@
 """Reads a Fluent Bit DaemonSet's sections into a pipeline: the same routes, under Fargate's tags."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.platforms.credentials import looks_secret
 from kubefathom.platforms.log_router.environment import Setting
@@ -26,8 +28,7 @@ _TAG_PART = re.compile(r"\$TAG(?:\[(\d+)\])?|\$\(tag(?:\[(\d+)\])?\)")
 _FOR_SIDECARS = ("s3", "opensearch", "kinesis_streams", "forward", "http", "loki", "splunk", "datadog", "multiline")
 
 
-@dataclass(frozen=True)
-class _Stream:
+class _Stream(Struct, frozen=True):
     lane: Lane
     selection: Selection
     tag: Tag

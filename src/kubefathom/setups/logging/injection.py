@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.model import REVISION_ANNOTATION, Container, Document, Job, KeyRef, Pod, Workload
 from kubefathom.cluster.owners import template_of
@@ -18,8 +19,7 @@ _WRITTEN_BY_TOOLS = ("kubectl.kubernetes.io/last-applied-configuration", REVISIO
 _JOB_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
 
 
-@dataclass
-class Injection:
+class Injection(Struct):
     workload: Workload | Pod
     writer: Container
     folder: str

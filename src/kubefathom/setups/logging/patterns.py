@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.platforms.log_router.files import alternatives
 from kubefathom.platforms.log_router.shippers import CONTAINER_LOGS
@@ -30,8 +31,7 @@ Matcher = Callable[[str], Selection]
 """The files whose tag fits a glob."""
 
 
-@dataclass(frozen=True)
-class Tag:
+class Tag(Struct, frozen=True):
     """What surrounds the file's name in a source's tags."""
 
     prefix: str

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.model import KeyRef
 from kubefathom.platforms.credentials import masked_value
@@ -32,8 +33,7 @@ def entries(plugin: str, *pairs: tuple[str, str], **settings: str) -> Entries:
     return tuple((name, value) for name, value in (("Name", plugin), *pairs, *settings.items()) if value)
 
 
-@dataclass(frozen=True)
-class Lane:
+class Lane(Struct, frozen=True):
     """One copy of the records, under tags of its own. Branches that change a record differently need a lane each."""
 
     prefix: str
@@ -46,8 +46,7 @@ class Lane:
 MAIN = Lane(TAG_PREFIX)
 
 
-@dataclass
-class Stage:
+class Stage(Struct):
     entries: Entries
     takes: dict[Lane, Selection]
 
@@ -59,8 +58,7 @@ class Stage:
         return all_of(self.takes.get(lane, NOTHING), selection) == NOTHING
 
 
-@dataclass
-class Pipeline:
+class Pipeline(Struct):
     region: str = ""
     example: str = ""
     """For a sidecar, the name that its workload's log file would have had. It settles every pattern."""

@@ -5,24 +5,22 @@ A tag holds nothing but the name of the file, so the way that a record takes dep
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.setups.logging import globs
 
 
-@dataclass(frozen=True)
-class Names:
+class Names(Struct, frozen=True):
     glob: str
     wanted: bool = True
 
 
-@dataclass(frozen=True)
-class AllOf:
+class AllOf(Struct, frozen=True):
     parts: tuple["Selection", ...]
 
 
-@dataclass(frozen=True)
-class AnyOf:
+class AnyOf(Struct, frozen=True):
     parts: tuple["Selection", ...]
 
 

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Container, Document, Job, Pod, Workload
 from kubefathom.cluster.owners import template_of
@@ -25,8 +26,7 @@ DEFAULT_LOG_PATH = "/var/log/app/*.log"
 _NATIVE_SIDECARS = (1, 29)
 
 
-@dataclass(frozen=True)
-class Sidecar:
+class Sidecar(Struct, frozen=True):
     workload: Workload | Pod
     log_path: str | None = None
     container: str | None = None

@@ -5,7 +5,6 @@ Both end as undecoded JSON with the items of a List apart, so that one path deco
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -44,8 +43,7 @@ def cut_short(data: Buffer) -> Broken:
     return Broken(TRUNCATED, line_at(data, len(data) - 1))
 
 
-@dataclass
-class TopLevel:
+class TopLevel(Struct):
     raw: Raw | bytes
     """The document as JSON; from YAML, without its items."""
     api_version: str = ""
@@ -60,8 +58,7 @@ class TopLevel:
     item_lines: Sequence[int] = ()
 
 
-@dataclass
-class Remainder:
+class Remainder(Struct):
     """Text after the last JSON document."""
 
     text: bytes

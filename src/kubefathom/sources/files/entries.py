@@ -5,9 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, BinaryIO
+
+from msgspec import Struct
 
 from kubefathom.errors import InputError
 from kubefathom.sources.files import limits
@@ -26,8 +27,7 @@ _UNRELATED_FOLDER = re.compile(r"\.[^.]|__MACOSX$|__pycache__$|node_modules$")
 _OTHER_PACKING = {b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7-Zip"}
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     name: str
     """As the user would name it; a member of an archive is `bundle.tgz/member`."""
     data: Buffer

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.coverage import LogKey
 from kubefathom.cluster.kinds import BY_SPELLING
@@ -18,8 +19,7 @@ _BUNDLE_SPELLINGS = {"pvcs": "pvc", "pvs": "pv"}
 _BUNDLE_EXTRAS = re.compile(r"auth-cani-list|image-pull-secrets|(?:groups|resources|custom-resource-definitions)\b")
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     kind: type[Object] | None = None
     """Of items that name none, as in older bundles."""
     namespace: str | None = None

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.coverage import Listing
 from kubefathom.cluster.model import ConfigMap, Namespace, Object, Other, Pod, Secret, ServiceAccount
@@ -15,8 +16,7 @@ _IN_EVERY_NAMESPACE = (ConfigMap, ServiceAccount)
 Seen = dict[type[Object], set[str]]
 
 
-@dataclass
-class Batch:
+class Batch(Struct):
     """The server-written objects that one command printed: a List, or the loose documents of one file."""
 
     objects: list[Object] = field(default_factory=list)

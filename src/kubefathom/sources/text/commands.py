@@ -1,7 +1,8 @@
 """The kubectl command that printed a block says what its output does not: namespace, name, and any filter."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.kinds import kind_spelled
 
@@ -27,8 +28,7 @@ _KEEPS_EVERY_LINE = ("sort", "cat", "less", "more", "tee", "column", "pbcopy")
 _ALL = ("Pod", "Service", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet", "Job", "CronJob")
 
 
-@dataclass
-class Command:
+class Command(Struct):
     verb: str = ""
     kinds: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)

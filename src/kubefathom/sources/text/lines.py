@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 LONGEST_LINE = 8000
 """Only this much of a line is examined. Manifests and logs keep their lines whole."""
@@ -27,8 +28,7 @@ _STRUCTURE = re.compile(r" *(?:[A-Z][\w-]*(?: [\w-]+){0,7}:(?:  |$| \d+$)|(?:Nor
 _GAP = re.compile(r"(?<=  )[^ ]")
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     number: int
     text: str
     indent: int

@@ -2,11 +2,11 @@
 
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import pasted
+from kubefathom.platforms.messages.strays import QUOTED_LAST_WORDS
 from kubefathom.sources.text.boundaries import begins_block
 from kubefathom.sources.text.commands import Command, command_in_prose, command_on
 from kubefathom.sources.text.lines import Line, is_foreign_prose
 from kubefathom.sources.text.paste import LogView, Paste, Subject
-from kubefathom.sources.text.strays import QUOTED_LAST_WORDS
 from kubefathom.wording import clipped
 
 _FIRST_PERSON = ("I ", "I'", "My ", "We ", "Any ", "Thanks", "Here ", "How ", "What ", "Why ", "And ", "But ", "So ")

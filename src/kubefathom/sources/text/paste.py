@@ -1,9 +1,10 @@
 """What the readers collect from a paste, before views of the same object are put together."""
 
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.documents import value_at
 from kubefathom.cluster.kinds import BY_KIND, model_for
@@ -15,16 +16,14 @@ Key = tuple[str, str, str]
 """Kind, namespace and name."""
 
 
-@dataclass(eq=False)
-class Place:
+class Place(Struct, eq=False):
     """A namespace that may be learnt later. The rows of a table share one, as do all commands without -n."""
 
     namespace: str | None = None
     is_context: bool = False
 
 
-@dataclass(eq=False)
-class Subject:
+class Subject(Struct, eq=False):
     """The object that a view or an event is about. The name is empty until it is worked out."""
 
     kind: str
@@ -51,16 +50,14 @@ class Form(Enum):
     """Named in passing, as a node's pods are in `describe node`."""
 
 
-@dataclass(frozen=True, order=True)
-class Position:
+class Position(Struct, frozen=True, order=True):
     order: int
     """Grows through the whole paste, across files."""
     file: str
     line: int
 
 
-@dataclass(eq=False)
-class View:
+class View(Struct, eq=False):
     """One sight of an object. Until assembly, its times are datetimes, and its ages timedeltas."""
 
     subject: Subject
@@ -97,8 +94,7 @@ class View:
         self.hint("metadata.ownerReferences", [owner])
 
 
-@dataclass(eq=False)
-class EventView:
+class EventView(Struct, eq=False):
     subject: Subject
     position: Position
     type: str
@@ -114,8 +110,7 @@ class EventView:
     """Pasted alone or under its object, not one of a namespace's events, which outlive their objects."""
 
 
-@dataclass(eq=False)
-class LogView:
+class LogView(Struct, eq=False):
     subject: Subject
     position: Position
     text: str = ""
@@ -125,8 +120,7 @@ class LogView:
     selector: str = ""
 
 
-@dataclass(eq=False)
-class ListingView:
+class ListingView(Struct, eq=False):
     kind: str
     place: Place | None
     """None for the whole cluster."""
@@ -134,8 +128,7 @@ class ListingView:
     failure: str = ""
 
 
-@dataclass
-class Paste:
+class Paste(Struct):
     has_dump: bool = False
     views: list[View] = field(default_factory=list)
     events: list[EventView] = field(default_factory=list)

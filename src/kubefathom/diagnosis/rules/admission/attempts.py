@@ -1,7 +1,8 @@
 """Finds the attempts to create something that failed, and puts each before the admission rules."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.kinds import model_for, ref_for

@@ -1,7 +1,8 @@
 """Calls to admission webhooks that failed or would, and changes to the configuration behind one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Document, Namespace, Pod, Ref, Service
 from kubefathom.diagnosis.fixes import Edit, delete, items, manual, patch
@@ -16,8 +17,7 @@ from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Evidence, Fix, Risk, Step
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A call to a webhook that failed, or would."""
 
     name: str

@@ -1,8 +1,9 @@
 """Controllers that do not even try to create pods."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Deployment, Document, Lease, Pod
 from kubefathom.cluster.owners import children_of, workload_of

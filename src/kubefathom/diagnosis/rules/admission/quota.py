@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from msgspec.structs import replace as changed
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -129,7 +128,7 @@ def kept_out(inquiry: Inquiry, kind: type[Service | PersistentVolumeClaim], name
     """For an object that should exist and does not: the full quota that would have refused it."""
     wanted = kind(metadata=Metadata(name=name, namespace=namespace))
     if kind is PersistentVolumeClaim:
-        wanted = changed(wanted, spec=ClaimSpec(resources=Resources({"storage": 1})))
+        wanted = replace(wanted, spec=ClaimSpec(resources=Resources({"storage": 1})))
     cause = quota_exceeded(inquiry, Refusal(victim=wanted.ref, namespace=namespace, new=wanted))
     if cause is None:
         return None
@@ -273,7 +272,7 @@ def _raised(cluster: Cluster, refusal: Refusal, shorts: Sequence[Shortfall], nou
         command = kubectl_on(quota.ref, "patch", "-p", compact_json({"spec": {"hard": values}}))
         return Fix(summary, (manual("Ask whoever owns the quota.", command, about=quota.ref),))
     step = patch(quota, lambda document: nested(document, "spec", "hard").update(values), "Ask whoever owns the quota.")
-    roomier = changed(quota, spec=changed(quota.spec, hard=quota.spec.hard | values))
+    roomier = replace(quota, spec=replace(quota.spec, hard=quota.spec.hard | values))
     fits = new is not None and not shortfalls(cluster.overlaid([roomier]), new)
     return Fix(summary, (step,), checked="simulated" if fits else "unchecked")
 

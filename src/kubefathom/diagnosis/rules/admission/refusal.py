@@ -1,7 +1,8 @@
 """One attempt to create an object, real or foreseen: what every admission rule judges."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.decoding import decode_document
@@ -16,8 +17,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
 from kubefathom.wording import clipped
 
 
-@dataclass(frozen=True, kw_only=True)
-class Refusal:
+class Refusal(Struct, frozen=True, kw_only=True):
     """With a message, a rule answers only if the message is its own. Without one, it judges the objects."""
 
     victim: Ref

@@ -1,7 +1,8 @@
 """Quotas that refused something other than a controller's pods, which leaves only faint traces."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Pod, ResourceQuota, Service
 from kubefathom.cluster.owners import workload_of

@@ -1,7 +1,8 @@
 """Admission webhooks that cannot be called."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Document, Namespace, Service
 from kubefathom.cluster.owners import template_of

@@ -1,7 +1,8 @@
 """The autoscaler does not know of the groups that it should scale."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import ConfigMap, Node
 from kubefathom.diagnosis.cause import Cause, fitted

@@ -1,8 +1,9 @@
 """The autoscaler itself crashes, or runs and gets nothing done."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Deployment, Document, Event, Pod, ReplicaSet

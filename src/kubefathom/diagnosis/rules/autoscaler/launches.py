@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
+
+from msgspec import Struct
 
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
@@ -34,8 +35,7 @@ _REMEDIES = (
 _LATELY = timedelta(hours=3)
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     waiting: Waiting
     group: NodeGroup
     reports: Sequence[str]

@@ -1,7 +1,8 @@
 """Why no node came for a Pending pod."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Deployment, Node, Pod
 from kubefathom.cluster.owners import workload_of

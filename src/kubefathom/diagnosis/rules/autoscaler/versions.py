@@ -1,7 +1,8 @@
 """The autoscaler was made for another Kubernetes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.cause import Cause, fitted

@@ -1,7 +1,8 @@
 """A Pending pod that waits for a node, with all that the autoscaler says about it."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Event, Node, Pod, Ref
@@ -22,8 +23,7 @@ from kubefathom.wording import clipped
 _FAILURES = ("FailedToScaleUpGroup", "ScaleUpTimedOut", "ScaleUpFailed", "MaxNodesTotalReached", "ClusterUnhealthy")
 
 
-@dataclass(frozen=True)
-class Waiting:
+class Waiting(Struct, frozen=True, dict=True):
     inquiry: Inquiry
     symptom: PodSymptom
 

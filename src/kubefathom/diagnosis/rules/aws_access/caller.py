@@ -1,8 +1,9 @@
 """A pod that called AWS and was turned away, with what its rules share."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Pod, Workload
@@ -19,8 +20,7 @@ from kubefathom.results.findings import Evidence, Step
 from kubefathom.wording import clipped
 
 
-@dataclass(frozen=True)
-class Caller:
+class Caller(Struct, frozen=True, dict=True):
     inquiry: Inquiry
     workload: Workload | Pod
     pod: Workload | Pod

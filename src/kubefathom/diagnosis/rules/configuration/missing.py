@@ -1,7 +1,8 @@
 """References to a ConfigMap, Secret or key that does not exist."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import value_at

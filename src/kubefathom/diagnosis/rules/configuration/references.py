@@ -1,8 +1,9 @@
 """The ConfigMaps and Secrets that a pod spec refers to, and how to point a reference elsewhere."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import ConfigMap, Container, KeyToPath, PodSpec, Secret, Volume
 
@@ -10,8 +11,7 @@ Kind = type[ConfigMap] | type[Secret]
 _FIELDS = {ConfigMap: ("configMapKeyRef", "configMapRef", "configMap"), Secret: ("secretKeyRef", "secretRef", "secret")}
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     kind: Kind
     name: str
     key: str = ""

@@ -1,7 +1,8 @@
 """Heaps that do not suit the container's memory limit."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.quantity import format_amount
 from kubefathom.diagnosis.blame import blame
@@ -32,8 +33,7 @@ _RAM_PERCENTAGE = re.compile(r"-XX:MaxRAMPercentage=(\d{1,3})(?:\.\d+)?")
 _INITIAL_HEAP = re.compile(r"-Xms(\d{1,15})([kKmMgG]?)")
 
 
-@dataclass(frozen=True)
-class _Heap:
+class _Heap(Struct, frozen=True):
     flag: str
     size: int
     setting: Setting | None

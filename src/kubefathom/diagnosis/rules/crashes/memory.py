@@ -1,8 +1,9 @@
 """Containers that run out of memory."""
 
 import re
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Container, Document
 from kubefathom.cluster.owners import template_of

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Namespace, Service
@@ -35,8 +36,7 @@ _MESSAGES = {
 }
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     host: str
     port: int | None
     outcome: Outcome
@@ -128,8 +128,7 @@ def _services_by_address(cluster: Cluster) -> dict[str, Service]:
     return {service.spec.cluster_ip: service for service in cluster.all(Service)}
 
 
-@dataclass(frozen=True)
-class _Reader:
+class _Reader(Struct, frozen=True):
     inquiry: Inquiry
     symptom: ContainerSymptom
     settings: list[Setting]

@@ -1,7 +1,8 @@
 """A dependency that answers, and refuses the container's credentials."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Container, Document, EnvVar, KeyRef, PersistentVolumeClaim, Secret, Service
 from kubefathom.diagnosis.blame import blame
@@ -34,8 +35,7 @@ _FAMILIES = (
 """How a server words its refusal, and what its variables and Services tend to be called."""
 
 
-@dataclass(frozen=True)
-class _Server:
+class _Server(Struct, frozen=True):
     service: Service
     backend: Backend | None
     password: KeyRef | None

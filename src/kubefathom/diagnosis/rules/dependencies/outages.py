@@ -1,7 +1,8 @@
 """Follows a failed call to the service behind it."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Deployment, Event, Job, Pod, Service, StatefulSet
 from kubefathom.diagnosis.blame import blame

@@ -1,7 +1,8 @@
 """DaemonSets on a cluster with Fargate nodes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import REQUIRED, ConfigMap, DaemonSet, Document, Node, Pod

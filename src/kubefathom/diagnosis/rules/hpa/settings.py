@@ -1,8 +1,9 @@
 """Faults in an autoscaler's own settings, or in its target's."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.documents import mapping, whole_number
 from kubefathom.cluster.kinds import kind_spelled, model_for

@@ -1,6 +1,6 @@
 """Pulls that fail because of the name that was asked for."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.diagnosis.blame import blame
@@ -115,8 +115,7 @@ def image_not_found(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None
     return blame(inquiry, symptom, summary, fix, said=said.string, ruled_out=[ruled_out], confidence=confidence)
 
 
-@dataclass(frozen=True)
-class _Pulled:
+class _Pulled(Struct, frozen=True):
     """The images that have been pulled, as they were written."""
 
     by_location: dict[str, list[tuple[Image, str]]]

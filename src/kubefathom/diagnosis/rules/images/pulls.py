@@ -1,6 +1,6 @@
 """What is known of a failing pull."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod
@@ -14,8 +14,7 @@ from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Fix
 
 
-@dataclass(frozen=True)
-class Pull:
+class Pull(Struct, frozen=True):
     written: str
     """The reference as the pod spells it; empty where pasted text shows none."""
     image: Image

@@ -3,9 +3,10 @@
 import contextlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import ConfigMap, Container, DaemonSet, Node, Pod, PodSpec, Workload
@@ -35,8 +36,7 @@ _FORGOTTEN = timedelta(hours=12)
 """Fluentd's pauses between retries grow to hours."""
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(Struct, frozen=True):
     pod: Pod
     group: str
     """Its node group, or empty."""
@@ -49,8 +49,7 @@ class Witness:
         return "\n".join(line for line in self.lines if not messages.ECHO.search(line))
 
 
-@dataclass(frozen=True)
-class Complaint:
+class Complaint(Struct, frozen=True):
     witness: Witness
     match: re.Match[str]
     times: int
@@ -61,8 +60,7 @@ class Complaint:
         return Evidence(self.witness.pod.ref, quoted(self.match.string[stamp.end() if stamp else 0 :]))
 
 
-@dataclass(frozen=True)
-class Hearing:
+class Hearing(Struct, frozen=True, dict=True):
     inquiry: Inquiry
     workload: Workload | Pod
     container: Container

@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import DaemonSet, Document, Node
 from kubefathom.diagnosis.cause import Cause
@@ -23,8 +24,7 @@ _CRI_EXPRESSION = r"/^(?<time>[^ ]+) (?<stream>stdout|stderr) (?<logtag>[FP]) (?
 _POD_LOGS, _DOCKER_LOGS = "/var/log/pods", "/var/lib/docker/containers"
 
 
-@dataclass(frozen=True)
-class _Tail:
+class _Tail(Struct, frozen=True):
     parser: Setting | None
     """None where it tries several."""
     reads: str

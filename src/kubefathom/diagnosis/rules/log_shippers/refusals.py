@@ -1,6 +1,6 @@
 """A shipper that reads its logs, and is turned away by AWS or by the API server."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import ClusterRole, ClusterRoleBinding
 from kubefathom.diagnosis.cause import Cause

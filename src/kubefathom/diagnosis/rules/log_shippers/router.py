@@ -1,7 +1,8 @@
 """Why the Fargate log router ships nothing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import ConfigMap, Document, Namespace, Pod
 from kubefathom.cluster.owners import pods_of

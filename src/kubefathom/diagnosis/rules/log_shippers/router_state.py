@@ -1,7 +1,8 @@
 """The Fargate log router as the cluster shows it: its ConfigMap, and what it told each pod."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import ConfigMap, Namespace, Pod, Workload
 from kubefathom.diagnosis.clues.testimony import quoted
@@ -22,8 +23,7 @@ _MOST_RESTARTS = 5
 _LABELS = {LABEL: LABEL_VALUE}
 
 
-@dataclass(frozen=True)
-class Router:
+class Router(Struct, frozen=True, dict=True):
     inquiry: Inquiry
     pods: dict[Workload | Pod, list[Pod]]
     """The running Fargate pods in scope."""

@@ -1,7 +1,8 @@
 """Finds the log shippers in scope, and puts each before the rules."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, DaemonSet, Pod, Workload

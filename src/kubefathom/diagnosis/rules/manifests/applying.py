@@ -1,7 +1,8 @@
 """What keeps a valid manifest from being applied to this cluster."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Namespace, Object, PersistentVolumeClaim, Pod, ResourceQuota, Service, Workload

@@ -1,7 +1,8 @@
 """Mistakes that a manifest shows by itself."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, CronJob, Document, Job, Object, Pod, ReplicationController, Workload

@@ -70,8 +70,9 @@ def _conversion(manifest: Object, removal: Removal) -> Fix:
 
 def _without_credentials(value: Any) -> Any:
     if isinstance(value, dict):
-        if isinstance(value.get("name"), str) and isinstance(value.get("value"), str):
-            return value | {"value": masked_value(value["name"], value["value"])}
+        if isinstance(value.get("name"), str) and isinstance(value.get("value"), str | int | float):
+            shown = masked_value(value["name"], str(value["value"]))
+            return value if shown == str(value["value"]) else value | {"value": shown}
         return {key: _without_credentials(item) for key, item in value.items()}
     if isinstance(value, list):
         flags = [item if isinstance(item, str) and item.startswith("-") and "=" not in item else "" for item in value]

@@ -1,6 +1,6 @@
 """A node whose pod network was never set up."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import DaemonSet, Node

@@ -1,6 +1,6 @@
 """Nodes that are short of disk, memory or process IDs, and the pods that they evict."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod, Workload
@@ -26,8 +26,7 @@ _HOG_SHARE = 0.1
 """A container is blamed only once it used this much of the node."""
 
 
-@dataclass(frozen=True)
-class _Hog:
+class _Hog(Struct, frozen=True):
     pod: Pod
     workload: Workload | Pod
     container: str

@@ -1,7 +1,8 @@
 """Nodes without kube-proxy. They are Ready, and their pods reach no Service."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import OS_LABEL, DaemonSet, Node, Pod, Ref

@@ -1,6 +1,6 @@
 """What a node that is down keeps from the rest of the cluster: volumes, and the names of StatefulSet pods."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Node, PersistentVolume, PersistentVolumeClaim, Pod, Ref, VolumeAttachment
@@ -16,8 +16,7 @@ OUT_OF_SERVICE = "node.kubernetes.io/out-of-service"
 OUT_OF_SERVICE_SINCE = (1, 26)
 
 
-@dataclass(frozen=True)
-class Stranded:
+class Stranded(Struct, frozen=True):
     sentence: str
     workload: Ref
     evidence: Evidence

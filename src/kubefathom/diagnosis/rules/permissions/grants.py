@@ -1,7 +1,9 @@
 """Which link between an account and a right is broken, and the smallest grant that mends it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
@@ -27,8 +29,7 @@ _READ = ("get", "list", "watch")
 _CLUSTER_ADMINS = ("cluster-admin", "admin", "edit", "view")
 
 
-@dataclass(frozen=True)
-class Denial:
+class Denial(Struct, frozen=True):
     cluster: Cluster
     workload: Workload | Pod
     pod: Pod
@@ -42,8 +43,7 @@ class Denial:
         return role is not None and rbac.grants(role, self.rights[0])
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True):
     why: str
     remedy: str
     steps: tuple[Step, ...]

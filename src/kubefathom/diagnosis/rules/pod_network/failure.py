@@ -1,7 +1,8 @@
 """What the runtime last said about a pod's sandbox."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Node, Pod, Ref
 from kubefathom.diagnosis.clues.testimony import PODS_HEARD, quoted
@@ -16,8 +17,7 @@ _REASONS = ("FailedCreatePodSandBox", "NetworkNotReady")
 _LATER_STAGES = ("Pulling", "Pulled", "Created")
 
 
-@dataclass(frozen=True)
-class SandboxFailure:
+class SandboxFailure(Struct, frozen=True):
     pod: Pod
     node: Node | None
     message: str

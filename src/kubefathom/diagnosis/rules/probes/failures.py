@@ -1,7 +1,8 @@
 """Which probe is failing, and whether it is what ends the container."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Container, Document, Event, NetworkCheck, Probe
 from kubefathom.diagnosis.clues.testimony import events_of, exit_code, last_run
@@ -17,8 +18,7 @@ _CLOCK_SLACK = 10
 _HANDLERS = ("httpGet", "tcpSocket", "grpc")
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Struct, frozen=True):
     kind: str
     """`liveness`, `readiness` or `startup`."""
     probe: Probe

@@ -1,7 +1,8 @@
 """Probes that reach their container, and ask for something that it will never grant."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame

@@ -1,7 +1,8 @@
 """Probes that use the wrong address, port or protocol, and so can never pass."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame

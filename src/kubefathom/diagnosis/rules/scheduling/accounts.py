@@ -1,7 +1,8 @@
 """Puts the obstacles on a group of nodes into one cause."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.rules.scheduling.obstacles import Case

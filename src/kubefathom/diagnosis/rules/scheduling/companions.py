@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from kubefathom.cluster.model import (
     Document,
     Node,
@@ -68,8 +70,7 @@ def pod_affinity_unmet(case: Case, lonely: NoCompanion, nodes: Sequence[Node]) -
     return Cause(subject=case.subject.ref, summary=summary, evidence=evidence)
 
 
-@dataclass(frozen=True)
-class _Mend:
+class _Mend(Struct, frozen=True):
     fault: str
     advice: str
     fields: Document

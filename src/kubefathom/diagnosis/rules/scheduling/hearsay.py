@@ -1,7 +1,9 @@
 """What the scheduler's message gives away when the objects cannot confirm it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import CONTROL_PLANE_KEYS, Pod, Taint, Workload
 from kubefathom.cluster.quantity import format_amount
@@ -27,8 +29,7 @@ UNSCHEDULABLE = "pod-unschedulable"
 _TRIED_FIRST = {Plugin.NODE_UNSCHEDULABLE, Plugin.TAINT_TOLERATION, Plugin.NODE_AFFINITY}
 
 
-@dataclass(frozen=True)
-class Hearsay:
+class Hearsay(Struct, frozen=True):
     """One reason of the message, read together with the pod's spec."""
 
     distance: int

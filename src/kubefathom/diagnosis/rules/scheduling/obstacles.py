@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from typing import ClassVar, TypeVar
+
+import msgspec
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node, Pod, Requirement, Workload
@@ -51,8 +54,7 @@ class Cost(IntEnum):
     LIFTS_GUARD = 1000
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     summary: str
     """An imperative clause in lower case, so that several join into one sentence."""
     cost: int
@@ -66,8 +68,7 @@ class Change:
     afterwards: tuple[Step, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
+class Case(Struct, frozen=True, eq=False, dict=True):
     """One pod that has no node, standing for its like."""
 
     inquiry: Inquiry
@@ -76,7 +77,7 @@ class Case:
     stuck: tuple[Pod, ...] = ()
     asks_placement: bool = False
     """Without that, it has no blockers."""
-    corrections: dict[Requirement, list[Requirement]] = field(default_factory=dict)
+    corrections: dict[Requirement, list[Requirement]] = msgspec.field(default_factory=dict)
     """What each unmet label was probably meant to be, worked out once."""
 
     @property

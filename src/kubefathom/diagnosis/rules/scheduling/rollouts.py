@@ -1,6 +1,6 @@
 """A rollout whose new pod needs the place of an old one."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from kubefathom.cluster.model import Deployment, Document, StatefulSet
 from kubefathom.cluster.owners import REVISION_LABEL
@@ -17,8 +17,7 @@ from kubefathom.results.findings import Evidence, Fix, Risk
 from kubefathom.wording import counted, listed
 
 
-@dataclass(frozen=True)
-class Standoff:
+class Standoff(Struct, frozen=True):
     """A rollout in which no further old pod may stop."""
 
     arithmetic: str

@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.model import Document, Node, Pod
@@ -21,8 +22,7 @@ Trial = Callable[[Sequence[Step]], bool | None]
 """Whether the pod has a node after these steps; None if that cannot be told."""
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     """Nodes that refuse the pod for the same reasons."""
 
     obstacles: tuple[Obstacle, ...]
@@ -43,8 +43,7 @@ def nearest_first(obstacles: Iterable[tuple[Sequence[Node], Iterable[Obstacle]]]
     return sorted(groups, key=lambda group: (group.distance, len(group.obstacles), -len(group.nodes)))
 
 
-@dataclass
-class Search:
+class Search(Struct):
     case: Case
     trial: Trial
     enabler: Change | None = None

@@ -1,7 +1,8 @@
 """Pods that no scheduler has tried to place."""
 
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import DEFAULT_SCHEDULER, Document, Lease, Pod, Workload

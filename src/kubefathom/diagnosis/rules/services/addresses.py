@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import ConfigMap, Container, Document, Namespace, Pod, Service, Workload
 from kubefathom.cluster.owners import pods_of, template_of, workloads
@@ -22,8 +24,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severit
 from kubefathom.wording import clipped, listed, near_miss
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(Struct, frozen=True):
     """One address, as one container uses it."""
 
     workload: Workload | Pod

@@ -1,6 +1,6 @@
 """For whatever depends on a Service: whether it exists, which one was meant, and why it leads nowhere."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import HorizontalPodAutoscaler, Object, Pod, Ref, Service

@@ -1,8 +1,10 @@
 """Ingress routes that lead nowhere."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Document, Ingress, IngressBackend, IntOrString, Ref, Service
 from kubefathom.diagnosis.cause import Cause
@@ -20,8 +22,7 @@ from kubefathom.wording import listed
 _ALB_ACTION = "use-annotation"
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     ingress: Ingress
     where: str
     service: str

@@ -1,7 +1,8 @@
 """A node that stays empty beside busy ones."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import HOSTNAME_LABEL, OS_LABEL, Node, Pod, Workload
@@ -42,8 +43,7 @@ _MOST_JUDGED = 60
 _SYSTEM = "kube-system"
 
 
-@dataclass(frozen=True)
-class Imbalance:
+class Imbalance(Struct, frozen=True):
     empty: Sequence[Node]
     busy: Sequence[Node]
     pods: Sequence[Pod]

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -20,8 +21,7 @@ from kubefathom.results.findings import Evidence
 from kubefathom.wording import listed
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """How a workload's pods lie over the values of one node label."""
 
     key: str

@@ -2,7 +2,8 @@
 
 import posixpath
 import shlex
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.model import Document
 from kubefathom.diagnosis.blame import blame
@@ -24,8 +25,7 @@ from kubefathom.wording import listed
 _SHELLS = ("sh", "bash", "ash", "dash", "zsh")
 
 
-@dataclass(frozen=True)
-class _Attempt:
+class _Attempt(Struct, frozen=True):
     program: str
     absent: bool
     """Otherwise it is there and may not be run."""

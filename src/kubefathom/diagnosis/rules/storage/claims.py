@@ -1,7 +1,8 @@
 """Ties a Pending claim and the pods that wait for it to one cause."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import HOSTNAME_LABEL, Document, PersistentVolumeClaim, Pod, StatefulSet, Workload
 from kubefathom.cluster.owners import template_of

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -41,8 +43,7 @@ _COMMON_WORDS = frozenset({
 _NODE_IDS = "csi.volume.kubernetes.io/nodeid"
 
 
-@dataclass(frozen=True)
-class _AwsDriver:
+class _AwsDriver(Struct, frozen=True):
     title: str
     add_on: str
     controller: str

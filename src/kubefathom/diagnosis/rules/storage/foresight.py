@@ -1,9 +1,9 @@
 """What would go wrong with a manifest's storage, before anything has been tried."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import msgspec
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import (
     Deployment,

@@ -1,7 +1,8 @@
 """How a PersistentVolume differs from what a claim asks for, and what would bring the two together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Document, Node, PersistentVolume
@@ -14,8 +15,7 @@ from kubefathom.results.findings import Fix, Risk
 from kubefathom.wording import capitalised, listed
 
 
-@dataclass(frozen=True)
-class Mismatch:
+class Mismatch(Struct, frozen=True):
     clause: str
     """Follows the volume's name."""
     advice: str

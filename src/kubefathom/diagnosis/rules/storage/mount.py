@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
@@ -32,8 +33,7 @@ _REASONS = ("FailedAttachVolume", "FailedMount", "FailedMapVolume", "VolumePermi
 _LATER_STAGES = ("FailedCreatePodSandBox", "Pulling", "Pulled", "Created")
 
 
-@dataclass(frozen=True)
-class Mount:
+class Mount(Struct, frozen=True, dict=True):
     inquiry: Inquiry
     symptom: PodSymptom
     source: Volume

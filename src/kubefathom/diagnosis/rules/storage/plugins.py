@@ -1,7 +1,8 @@
 """A CSI driver whose plugin does not run on a pod's node."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import CSIDriver, CSINode, Pod
 from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -32,8 +33,7 @@ _PROVISIONER_ANNOTATIONS = ("volume.kubernetes.io/storage-provisioner", "volume.
 _SET_BY_KUBERNETES = ("volume.kubernetes.io/", "volume.beta.kubernetes.io/", "pv.kubernetes.io/", "kubectl.")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True, dict=True):
     inquiry: Inquiry
     claim: PersistentVolumeClaim
     planned_by: StatefulSet | None = None

@@ -1,10 +1,11 @@
 """Claims that should bind to a volume which somebody made by hand, and why the nearest one does not match."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import chain, islice
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import PersistentVolume, PersistentVolumeClaim, StorageClass
 from kubefathom.cluster.selectors import format_selector, selects

@@ -1,6 +1,6 @@
 """Deletions that wait for something other than a controller: a pod, a claim, a kubelet or an API."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import APIService, Namespace, Node, Object, PersistentVolume, PersistentVolumeClaim, Pod

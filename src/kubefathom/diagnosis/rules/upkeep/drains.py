@@ -1,7 +1,8 @@
 """A PodDisruptionBudget that keeps a node from draining."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import (
@@ -31,8 +32,7 @@ BLOCKS_DRAIN = "budget-blocks-drain"
 _MORE_REPLICAS_TRIED = 3
 
 
-@dataclass(frozen=True)
-class _Drain:
+class _Drain(Struct, frozen=True):
     node: Node
     pods: Sequence[Pod]
     """Those that one budget keeps on the node."""

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from kubefathom.cluster.model import Pod
 from kubefathom.placement.columns import Mask, Numbers
@@ -21,8 +21,7 @@ _NARROWEST_TOLERANCE = 5.0
 _ROUNDING = 1e-6
 
 
-@dataclass(frozen=True, eq=False)
-class Yardstick:
+class Yardstick(Struct, frozen=True, eq=False):
     """How one pool is measured. It rests on the pool's totals, which no move changes, so every run agrees on it."""
 
     slots: Numbers

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.platforms.log_router.environment import Setting
@@ -25,8 +27,7 @@ _LEAVE_RECORDS_ALONE = {
 _WORD = re.compile(r"[\w./@-]+")
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     tag: Tag
     fields: Fields
     name_keys: Collection[str]

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.platforms.credentials import masked
 from kubefathom.setups.logging.from_fluentd.options import Options
@@ -26,8 +27,7 @@ _POD_METADATA = (
 )
 
 
-@dataclass(frozen=True)
-class _Test:
+class _Test(Struct, frozen=True):
     key: str
     regex: str
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.platforms.log_router.files import ConfigError
 from kubefathom.platforms.log_router.validator import RETENTION_DAYS
@@ -17,8 +19,7 @@ _OWN_KEYS = ("aws_key_id", "aws_sec_key", "access_key_id", "secret_access_key")
 _NAME = re.compile(r"[^\s$]*")
 
 
-@dataclass
-class Delivery:
+class Delivery(Struct):
     options: Options
     tag: Tag
     fields: Fields

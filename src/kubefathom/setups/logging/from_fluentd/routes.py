@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kubefathom.platforms.fluentd.grammar import Directive, FluentdConfig
 from kubefathom.platforms.log_router.files import ConfigError
@@ -22,8 +24,7 @@ _NAME_KEYS = ("log_group_name_key", "log_stream_name_key", "logstash_prefix_key"
 _TAILING = ("pos_file", "read_from_head", "refresh_interval", "follow_inodes", "rotate_wait", "enable_stat_watcher")
 
 
-@dataclass(frozen=True)
-class _Flow:
+class _Flow(Struct, frozen=True):
     """Records that have all come the same way."""
 
     lane: Lane

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kubefathom.platforms.log_router.files import Place
 from kubefathom.setups.logging.leftovers import Unconvertible
@@ -14,8 +16,7 @@ _TAG = re.compile(r"tag(?:(?P<how>_parts|_prefix|_suffix|)\[(?P<index>-?\d{1,3})
 _PLACEHOLDER = re.compile(r"\$\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     path: tuple[str, ...]
 
     @classmethod
@@ -40,8 +41,7 @@ class Field:
         return f"${self.path[0]}{self.subkeys}"
 
 
-@dataclass(frozen=True)
-class FileStem:
+class FileStem(Struct, frozen=True):
     """The log file's name without `.log`: `POD_NAMESPACE_CONTAINER-ID`."""
 
 
@@ -49,8 +49,7 @@ Part = str | Field | FileStem
 Value = tuple[Part, ...]
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(Struct, frozen=True):
     """A field that Fluentd sets."""
 
     value: Value | None
@@ -60,8 +59,7 @@ class Computed:
     """Whether the converted records have it too. If not, its value is written out wherever it is used."""
 
 
-@dataclass(frozen=True)
-class Fields:
+class Fields(Struct, frozen=True):
     computed: Mapping[str, Computed] = field(default_factory=dict)
     is_incomplete: bool = False
     """A filter that was not converted may have added fields."""

@@ -1,14 +1,14 @@
 """Finds the pod that each pasted log belongs to."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.platforms.messages import autoscaler, pasted
+from kubefathom.platforms.messages.strays import AUTOSCALER_SOURCE, QUOTED_LAST_WORDS
 from kubefathom.sources.text.assembly.merging import Objects
 from kubefathom.sources.text.assembly.subjects import UNNAMED, WORKLOADS
 from kubefathom.sources.text.names import workload_name
 from kubefathom.sources.text.paste import Form, LogView, Paste, Place, Position, Subject, View, dig
-from kubefathom.sources.text.strays import AUTOSCALER_SOURCE, QUOTED_LAST_WORDS
 from kubefathom.sources.text.values import parse_labels
 
 _LONGEST_TRACE = 200

@@ -1,9 +1,10 @@
 """Merges the views of each object. What runs counts above a manifest, and a later view above an earlier one."""
 
-from dataclasses import replace
 from datetime import timedelta
 from functools import reduce
 from typing import Any
+
+from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import grouped
 from kubefathom.cluster.coverage import Listing

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.commands import command_on
@@ -17,8 +18,7 @@ _LONGEST_MESSAGE = 100
 """In lines. The kubelet keeps at most 80 of a log as a container's last words."""
 
 
-@dataclass(eq=False)
-class Field:
+class Field(Struct, eq=False):
     heading: str
     value: str = ""
     indent: int = 0

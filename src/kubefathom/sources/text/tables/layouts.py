@@ -2,7 +2,8 @@
 
 import functools
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.sources.text.values import AGE
@@ -130,8 +131,7 @@ _BARE_HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     kind: str
     columns: tuple[str, ...]
     pattern: re.Pattern[str]
