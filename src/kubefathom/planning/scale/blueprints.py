@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace as amended
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -104,7 +103,7 @@ def _supply(cluster: Cluster, group: NodeGroup) -> Supply:
             what = f"the size of {group.instance_type}" if group.instance_type else "its instance type"
             return Supply(group, refusal=f"has no node to copy, and {what} is not known (try --aws)")
         zones = group.zones or tuple(sorted({node.zone for node in cluster.all(Node)} - {""}))
-        described = amended(group, zones=zones, labels=_implied_labels(cluster, group, architecture) | group.labels)
+        described = replace(group, zones=zones, labels=_implied_labels(cluster, group, architecture) | group.labels)
         templates = [_sized(template, allocatable) for template in template_nodes(described)]
     blueprints = tuple(Blueprint(group, node, tuple(_residents(cluster, group, node))) for node in templates)
     per_zone = Counter(node.zone for node in staying(cluster, group))
