@@ -25,6 +25,7 @@ def sealed_environment(tmp_path_factory):
             patch.delenv(name)
         for name, value in {
             "KUBECONFIG": os.devnull,
+            "COLUMNS": "120",
             "KUBEFATHOM_CONFIG": os.devnull,
             "AWS_ACCESS_KEY_ID": "testing",
             "AWS_SECRET_ACCESS_KEY": "testing",

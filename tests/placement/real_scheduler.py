@@ -12,6 +12,7 @@ from kubefathom.cluster.coverage import Coverage, Listing
 from kubefathom.cluster.decoding import decode_document
 from kubefathom.cluster.kinds import BY_KIND
 from kubefathom.cluster.reading import Reading
+from tests import builders
 from tests.lab.client import path_of
 from tests.lab.control_plane import control_plane
 from tests.placement.worlds import NAMESPACES, fixtures
@@ -67,7 +68,11 @@ def real_scheduler(folder):
         (folder / "kube-scheduler.log").open() as log,
     ):
         lab.create(fixtures())
-        yield RealScheduler(lab, log)
+        scheduler = RealScheduler(lab, log)
+        # Once it has decided anything it is watching, and sees each later change instead of only their outcome.
+        with scheduler.offered(builders.pod("first", NAMESPACES[0])):
+            pass
+        yield scheduler
 
 
 class RealScheduler:
@@ -98,7 +103,7 @@ class RealScheduler:
                 lab.request("DELETE", path_of(kind, name, namespace))
         self._objects = [found for kind in _SHARED_KINDS + _WORLD_KINDS[1:] for found in self._read(kind)]
         # The scheduler watches each kind apart, and nothing tells when it has caught up with them all.
-        time.sleep(0.3)
+        time.sleep(1)
 
     def cluster(self):
         coverage = Coverage(frozenset(map(Listing, _SHARED_KINDS + _WORLD_KINDS)))

@@ -42,7 +42,7 @@ def diagnose_fleet(access: Access, scope: Scope, silences: Sequence[Silence], ob
 def _diagnose_one(access: Access, scope: Scope, silences: Sequence[Silence]) -> ClusterDiagnosis:
     source = Source(access, Observer())
     try:
-        found = run_diagnosis(source, replace(scope, namespace=source.namespace), silences)
+        found = run_diagnosis(source, Scope(source.namespace, scope.target, scope.selector), silences)
     except FathomError as error:
         return ClusterDiagnosis(str(access.context), str(error))
     return ClusterDiagnosis(
