@@ -6,14 +6,17 @@ from datetime import timedelta
 from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import ContainerStatus, Node, Pod, Timestamp
+from kubefathom.cluster.model import ContainerStatus, Event, Node, Pod, Timestamp
 from kubefathom.diagnosis.inquiry import is_recent
 from kubefathom.diagnosis.symptom import Sign
+from kubefathom.platforms.fargate import SCHEDULER as FARGATE_SCHEDULER
 from kubefathom.platforms.messages.kubelet import CREATION_FAILURES
 from kubefathom.wording import counted
 
 SCHEDULING_GRACE = timedelta(minutes=2)
 STARTING_GRACE = timedelta(minutes=5)
+PULLING_GRACE = timedelta(minutes=15)
+"""An image of several gigabytes takes this long."""
 TERMINATING_GRACE = timedelta(minutes=5)
 RESTART_WINDOW = timedelta(minutes=10)
 """After running this long, the kubelet too forgets a container's back-off."""
@@ -105,7 +108,9 @@ def _unscheduled(cluster: Cluster, pod: Pod) -> Trouble:
     refused = (condition is not None and condition.reason != "SchedulingGated") or bool(
         cluster.events(pod, "FailedScheduling")
     )
-    overdue = older_than(cluster, pod.metadata.creation_timestamp, SCHEDULING_GRACE)
+    # Fargate boots a machine for each pod before it binds it.
+    grace = STARTING_GRACE if pod.spec.scheduler_name == FARGATE_SCHEDULER else SCHEDULING_GRACE
+    overdue = older_than(cluster, pod.metadata.creation_timestamp, grace)
     return Trouble(Sign.UNSCHEDULED, "Pending", quiet=not (refused or overdue), likeness=_own_ties(pod))
 
 
@@ -195,10 +200,10 @@ def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
         failures = [event for event in cluster.events(pod, *CREATION_FAILURES) if is_recent(cluster, event)]
         if failures or overdue or pod.claim_names:
             likeness = (tuple(pod.claim_names.values()), failures[0].reason if failures else "")
-            repeated = any(event.times_seen > 2 for event in failures)
-            yield Trouble(
-                Sign.STUCK_CREATING, "stuck in ContainerCreating", quiet=not (overdue or repeated), likeness=likeness
-            )
+            quiet = not (overdue or any(event.times_seen > 2 for event in failures))
+            if pull := pull_under_way(cluster, pod):
+                quiet = not older_than(cluster, pull.last_seen, PULLING_GRACE)
+            yield Trouble(Sign.STUCK_CREATING, "stuck in ContainerCreating", quiet=quiet, likeness=likeness)
         return
     for status in pod.status.init_container_statuses:
         if status.state.running and not pod.status.holds("Initialized") and not _is_started_sidecar(pod, status):
@@ -213,6 +218,13 @@ def _slowness(cluster: Cluster, pod: Pod) -> Iterator[Trouble]:
     for status in unready:
         quiet = not overdue or _is_given_time(cluster, pod, status)
         yield Trouble(Sign.NOT_READY, "running but not Ready", status, quiet=quiet, likeness=status.name)
+
+
+def pull_under_way(cluster: Cluster, pod: Pod) -> Event | None:
+    """The kubelet's last word on the pod, if that is the start of a first pull."""
+    events = cluster.events(pod, "Pulling", "Pulled", "Failed", *CREATION_FAILURES)
+    latest = [event for event in events if event.last_seen == events[0].last_seen]
+    return events[0] if latest and all(each.reason == "Pulling" and each.times_seen == 1 for each in latest) else None
 
 
 def _is_started_sidecar(pod: Pod, status: ContainerStatus) -> bool:

@@ -1,12 +1,13 @@
 """References to a ConfigMap, Secret or key that does not exist."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import value_at
-from kubefathom.cluster.model import ConfigMap, Pod, Secret, Workload
+from kubefathom.cluster.model import ConfigMap, Object, Pod, Secret, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.clues.revisions import regression_of, working_siblings
@@ -17,11 +18,13 @@ from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.configuration.pull_secrets import pull_secret_missing
 from kubefathom.diagnosis.rules.configuration.references import Kind, Reference, repoint, required_references
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
+from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.platforms.messages import kubelet
 from kubefathom.results.commands import kubectl, kubectl_on, shell
-from kubefathom.results.findings import Confidence, Evidence, Fix
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import listed, near_miss
 
+_MAKING_GRACE = timedelta(minutes=2)
 _SECRET_MAKERS = {
     "ExternalSecret": ("target", "name"),
     "SealedSecret": ("template", "metadata", "name"),
@@ -89,6 +92,9 @@ def config_object_missing(
     meant = _intended_name(cluster, namespace, reference)
     elsewhere = [found.namespace for found in _all(cluster, kind) if found.name == reference.name]
     maker = _maker(cluster, namespace, reference.name) if kind is Secret else None
+    if maker and not _complaint(maker) and not older_than(cluster, maker.metadata.creation_timestamp, _MAKING_GRACE):
+        return _being_made(workload, reference, maker)
+    excuse = _excuse(maker) if maker else None
     words = ("secret", "generic") if kind is Secret else ("configmap",)
     keys = dict.fromkeys(
         each.key for each in required_references(template_of(workload).spec) if str(each) == str(reference) and each.key
@@ -105,20 +111,20 @@ def config_object_missing(
         steps = patch_template(workload, lambda template: repoint(template, reference, name=meant), stuck=stuck)
         fixes.insert(0, Fix(f"Refer to {kind.__name__} {meant}.", steps))
     if maker:
-        look = manual("See why it makes no Secret.", kubectl_on(maker.object, "describe"))
-        fixes.insert(0, Fix(f"Mend {maker.object}, which creates the Secret.", (look,)))
+        look = manual("See why it makes no Secret.", kubectl_on(maker.ref, "describe"))
+        fixes.insert(0, Fix(f"Mend {maker.ref}, which creates the Secret.", (look,)))
     return Cause(
         subject=kind.ref_to(namespace, reference.name),
         summary=fitted(
             f"{reference} does not exist in namespace {namespace}, and {workload.ref} needs it{_purpose(reference)}.",
-            f"{maker.object} should create it, but {maker.detail}." if maker else "",
+            f"{excuse.object} should create it, but {excuse.detail}." if excuse else "",
             f"The {kind.__name__} there is called {meant}." if meant else "",
             f"It exists only in {listed(elsewhere, 2)}, and a pod cannot use another namespace's." if elsewhere else "",
             f"There is a {other.__name__} of that name instead."
             if _get(cluster, other, namespace, reference.name)
             else "",
         ),
-        evidence=[Evidence(workload.ref, f"requires {reference}{_purpose(reference)}"), *filter(None, [maker])],
+        evidence=[Evidence(workload.ref, f"requires {reference}{_purpose(reference)}"), *filter(None, [excuse])],
         fixes=fixes,
     )
 
@@ -238,18 +244,38 @@ def _intended_name(cluster: Cluster, namespace: str, reference: Reference) -> st
     return near_miss(reference.name, names, 0.8) or _containing(reference.name, names)
 
 
-def _maker(cluster: Cluster, namespace: str, secret: str) -> Evidence | None:
-    """An operator's object that should have created the Secret, with its complaint."""
+def _maker(cluster: Cluster, namespace: str, secret: str) -> Object | None:
+    """An operator's object that should have created the Secret."""
     for kind, path in _SECRET_MAKERS.items():
         for maker in (each for each in cluster.others(kind) if each.namespace == namespace):
-            document = maker.document()
-            if (value_at(document, "spec", *path) or maker.name) == secret:
-                conditions = value_at(document, "status", "conditions")
-                failing = (
-                    str(each.get("message"))
-                    for each in (conditions if isinstance(conditions, list) else ())
-                    if isinstance(each, dict) and each.get("status") == "False" and each.get("message")
-                )
-                complaint = next(failing, "")
-                return Evidence(maker.ref, f"reports: {quoted(complaint, 160)}" if complaint else "has not")
+            if (value_at(maker.document(), "spec", *path) or maker.name) == secret:
+                return maker
     return None
+
+
+def _complaint(maker: Object) -> str:
+    conditions = value_at(maker.document(), "status", "conditions")
+    failing = (
+        str(each.get("message"))
+        for each in (conditions if isinstance(conditions, list) else ())
+        if isinstance(each, dict) and each.get("status") == "False" and each.get("message")
+        # cert-manager gives this reason for as long as a first certificate is being issued.
+        if each.get("reason") != "DoesNotExist"
+    )
+    return next(failing, "")
+
+
+def _excuse(maker: Object) -> Evidence:
+    complaint = _complaint(maker)
+    return Evidence(maker.ref, f"reports: {quoted(complaint, 160)}" if complaint else "has not")
+
+
+def _being_made(workload: Workload | Pod, reference: Reference, maker: Object) -> Cause:
+    return Cause(
+        subject=reference.kind.ref_to(workload.namespace, reference.name),
+        summary=f"{workload.ref} waits for {reference}, which does not exist yet. {maker.ref}, added moments ago, "
+        "should create it.",
+        evidence=[Evidence(workload.ref, f"requires {reference}{_purpose(reference)}")],
+        fixes=[Fix("Wait.", (manual("If it does not appear, see why.", kubectl_on(maker.ref, "describe")),))],
+        severity=Severity.INFO,
+    )

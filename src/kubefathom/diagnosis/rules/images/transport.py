@@ -1,5 +1,7 @@
 """Pulls that never get an answer from the registry, and those that nothing else explains."""
 
+from msgspec.structs import replace
+
 from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.clues.revisions import odd_ones_out, what_changed
@@ -8,10 +10,11 @@ from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, LAST, rule
 from kubefathom.diagnosis.rules.images.pulls import Pull, pull_of, pulled_images, set_image
-from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
+from kubefathom.diagnosis.symptoms.pods import STARTING_GRACE, older_than, pull_under_way
 from kubefathom.platforms.messages import programs, registries
 from kubefathom.results.commands import kubectl_on, shell
-from kubefathom.results.findings import Confidence, Fix
+from kubefathom.results.findings import Confidence, Fix, Severity
 from kubefathom.wording import near_miss
 
 _PUBLIC_REGISTRIES = (
@@ -94,13 +97,15 @@ def _unresolved(inquiry: Inquiry, symptom: ContainerSymptom, pull: Pull, host: s
     )
 
 
-@rule("image-pull-fails", Sign.IMAGE_PULL, order=LAST)
-def image_pull_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
+@rule("image-pull-fails", Sign.IMAGE_PULL, Sign.STUCK_CREATING, order=LAST)
+def image_pull_fails(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     """An image cannot be pulled, for a reason that the kubelet's message gives or that is no longer on record.
 
     The reason stands in a `Failed` event, and events expire after an hour. Delete the pod to get a fresh one, or run
-    `crictl pull IMAGE` on the node.
+    `crictl pull IMAGE` on the node. A pull that has neither ended nor failed after 15 minutes counts too.
     """
+    if not isinstance(symptom, ContainerSymptom):
+        return _endless_pull(inquiry, symptom)
     pull = pull_of(inquiry, symptom)
     full = programs.DISK_FULL.first(pull.errors)
     if full:
@@ -134,3 +139,26 @@ def image_pull_fails(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
         said=pull.errors[:1],
         confidence=Confidence.CONFIRMED if full else Confidence.POSSIBLE,
     )
+
+
+def _endless_pull(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
+    pull = pull_under_way(inquiry.cluster, symptom.pod)
+    if pull is None or not older_than(inquiry.cluster, pull.last_seen, STARTING_GRACE):
+        return None
+    node = f"node {symptom.pod.spec.node_name}" if symptom.pod.spec.node_name else "its node"
+    look = manual("On the node, see whether the download advances.", shell("ctr", "-n", "k8s.io", "content", "active"))
+    cause = blame(
+        inquiry,
+        symptom,
+        fitted(
+            f"{symptom.subject.ref} waits for an image pull on {node} that has neither ended nor failed "
+            f"({quoted(pull.message, 140)}).",
+            "The image is very large, the registry is slow, or another pull is ahead of it: by default the kubelet "
+            "pulls one image at a time.",
+        ),
+        Fix("Wait if the pull advances, and otherwise restart the node's container runtime.", (look,)),
+        Fix("Use a smaller image or a nearer registry, or set serializeImagePulls: false for the kubelet."),
+        said=pull.message,
+        confidence=Confidence.LIKELY,
+    )
+    return replace(cause, severity=Severity.INFO) if symptom.quiet else cause
