@@ -8,9 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.clusters import Generator, write_json, write_yaml
+from benchmarks.clusters import Generator, small_cluster, write_json, write_yaml
 from benchmarks.live import binding_rate, store
 from benchmarks.timing import ENVIRONMENT, KUBEFATHOM, compare
+from kubefathom.cli.commands.demo import DEMO_CLUSTER
 from tests import builders as b
 from tests.lab.control_plane import control_plane
 from tests.lab.programs import program
@@ -121,18 +122,16 @@ def yaml_dump(folder):
 
 
 def small_case(folder):
-    import kubefathom
-
-    path = Path(kubefathom.__file__).with_name("demo")
-    ours, floor = compare(diagnosis(path), [sys.executable, "-c", "import numpy, msgspec"], rounds=21)
+    cases = {}
+    for name, fault in (("a crash loop", "oom"), ("a Pending pod", "selector")):
+        cases[name] = folder / f"small-{fault}.yaml"
+        write_yaml(cases[name], small_cluster(fault))
+    cases["the demo's five problems"] = DEMO_CLUSTER
+    floor, *ours = compare([sys.executable, "-c", "import numpy, msgspec"], *map(diagnosis, cases.values()), rounds=21)
     baseline = f"importing numpy and msgspec: {floor.seconds * 1000:.0f} ms"
-    row(
-        "Diagnose the demo cluster, whole process",
-        f"{ours.seconds * 1000:.0f} ms",
-        baseline,
-        f"{ours.seconds / floor.seconds:.1f}×",
-        "2×",
-    )
+    for name, cost in zip(cases, ours, strict=True):
+        ratio = f"{cost.seconds / floor.seconds:.1f}×"
+        row(f"A small case, whole process: {name}", f"{cost.seconds * 1000:.0f} ms", baseline, ratio, "2×")
 
 
 def main():

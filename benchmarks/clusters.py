@@ -101,6 +101,17 @@ class Generator:
             yield document
 
 
+def small_cluster(fault):
+    """Three nodes, a healthy Deployment and one with this fault."""
+    nodes = [objects.node(index, zone) for index, zone in enumerate(ZONES)]
+    names = [node["metadata"]["name"] for node in nodes]
+    spec = {"containers": [objects.container("api", "250m", "512Mi")]}
+    status, complaint = objects.break_down(fault, spec)
+    broken = b.with_pods(b.deployment("api", **spec), None if fault == "selector" else names[0], status=status)
+    well = b.with_pods(b.deployment("web", replicas=3, containers=[objects.container("web", "250m", "512Mi")]), *names)
+    return map(b.as_stored, [*nodes, *well, *broken, b.event(broken[-1], *complaint)])
+
+
 def write_json(path, documents):
     """As `kubectl get -o json` orders its keys, without the indentation."""
     with path.open("w") as file:

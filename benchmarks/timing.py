@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 KUBEFATHOM = str(Path(sys.executable).with_name("kubefathom"))
-ENVIRONMENT = os.environ | {
+# An installed program has its bytecode cached.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
     "KUBECONFIG": os.devnull,
     "KUBEFATHOM_CONFIG": os.devnull,
     "KUBEFATHOM_DEBUG": "1",

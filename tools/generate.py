@@ -52,7 +52,7 @@ def generated():
     }
     return schemas | {
         ROOT / "docs/codes.md": codes_page(),
-        ROOT / "docs/screenshot.svg": screenshot("demo", "deploy/uploads"),
+        ROOT / "docs/screenshot.svg": screenshot("demo", "pvc/uploads"),
     }
 
 

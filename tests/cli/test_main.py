@@ -47,6 +47,11 @@ def test_flags_stand_before_or_after_the_target(cli, dump, words):
     ]
 
 
+def test_a_bound_claim_that_cannot_be_mounted_is_not_healthy(cli):
+    findings = json.loads(cli("demo", "pvc/uploads", "-o", "json").stdout)["findings"]
+    assert [finding["code"] for finding in findings] == ["claim-shared-by-replicas"]
+
+
 def test_fail_on_sets_the_exit_code(cli, dump):
     assert cli("-f", dump, "--fail-on", "never").exit_code == 0
 

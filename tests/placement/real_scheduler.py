@@ -70,7 +70,7 @@ def real_scheduler(folder):
         lab.create(fixtures())
         scheduler = RealScheduler(lab, log)
         # Once it has decided anything it is watching, and sees each later change instead of only their outcome.
-        with scheduler.offered(builders.pod("first", NAMESPACES[0])):
+        with scheduler.offered(builders.pod("first", next(iter(NAMESPACES)))):
             pass
         yield scheduler
 

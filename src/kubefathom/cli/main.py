@@ -139,6 +139,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Start-up and reading make millions of objects that all stay, so looking for cycles among them is wasted.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Importing numpy would start a thread for each core, for linear algebra that is never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         root(prog_name="kubectl fathom" if as_plugin else "kubefathom")
     except SystemExit as ending:

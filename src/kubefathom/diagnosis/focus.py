@@ -36,7 +36,7 @@ class Focus:
         owners = [workload_of(cluster, found) for found in self.targets if isinstance(found, Pod | Workload)]
         self._refs = {found.ref for found in (*self.targets, *owners)}
         self.workloads: Sequence[Workload | Pod] = (
-            list(dict.fromkeys(owners))
+            list(dict.fromkeys([*owners, *_mounting(cluster, self.targets)]))
             if self.is_narrow and not self._is_relied_on
             else [workload for workload in workloads(cluster) if self.namespace in (None, workload.namespace)]
         )
@@ -73,6 +73,17 @@ def _chosen(cluster: Cluster, scope: Scope) -> list[Object]:
     if scope.target or scope.selector is None:
         return scope.resolve(cluster)
     return [found for found in cluster if isinstance(found, Node) or scope.namespace in (None, found.namespace)]
+
+
+def _mounting(cluster: Cluster, targets: Iterable[Object]) -> list[Workload | Pod]:
+    """A bound claim looks well by itself. That it cannot be mounted shows only in the pods that wait for it."""
+    return [
+        workload_of(cluster, pod)
+        for claim in targets
+        if isinstance(claim, m.PersistentVolumeClaim)
+        for pod in cluster.all(Pod, claim.namespace)
+        if pod.status.phase == "Pending" and claim.name in pod.claim_names.values()
+    ]
 
 
 def _labelled(scope: Scope, found: Object) -> bool:
