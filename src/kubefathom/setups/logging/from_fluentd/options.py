@@ -46,9 +46,9 @@ class Options:
             return text
         raise Unconvertible(f"it has no {name}")
 
-    def flag(self, name: str, *, default: bool = False) -> bool:
+    def flag(self, name: str) -> bool:
         setting = self.take(name)
-        return default if setting is None else not setting.gaps and setting.text in ("", "true", "yes")
+        return setting is not None and not setting.gaps and setting.text in ("", "true", "yes")
 
     def items(self, name: str) -> list[str]:
         return items_of(self.written(name))
