@@ -1,6 +1,18 @@
 import pytest
 
-from tests.builders import ago, claim, container, crashing, node, resource, running, service, waiting
+from tests.builders import (
+    ago,
+    claim,
+    container,
+    crashing,
+    node,
+    resource,
+    running,
+    service,
+    waiting,
+    with_pods,
+    workload,
+)
 from tests.suffering import (
     failing,
     findings,
@@ -217,3 +229,24 @@ def test_a_file_that_the_log_complains_of_is_traced_to_its_config_map():
     found = only(made, resource("ConfigMap", "rules", data={"a.yml": "a: ["}), log="FATAL /etc/app/a.yml:1: bad list")
     assert "a.yml comes from ConfigMap rules" in found.cause
     assert found.fixes[0].steps[0].command == "kubectl -n default edit configmap/rules"
+
+
+@pytest.mark.parametrize(("kind", "gave_up"), [("Job", True), ("StatefulSet", False)])
+def test_a_spent_backoff_limit_is_told_only_of_the_jobs_own_pods(kind, gave_up):
+    made = with_pods(workload(kind, "db"), "node-1", status=crashing())
+    job = made[0] if gave_up else workload("Job", "db", labels={"task": "migrate"})
+    job["status"] = {"conditions": [{"type": "Failed", "status": "True", "reason": "BackoffLimitExceeded"}]}
+    (found,) = (each for each in findings([*made, *([] if gave_up else [job])]) if each.code == "container-crashes")
+    assert ("backoffLimit" in found.cause) is gave_up
+
+
+@pytest.mark.parametrize(
+    ("log", "command"),
+    [
+        ("listen tcp :9100: bind: address already in use", "ss -ltnp 'sport = :9100'"),
+        ("OSError: [Errno 98] Address already in use", "ss -ltnp"),
+    ],
+)
+def test_the_search_for_a_ports_holder_names_the_port_only_if_it_is_known(log, command):
+    found = only(failing(pod={"hostNetwork": True}), log=log)
+    assert found.fixes[0].steps[-1].command == command

@@ -214,7 +214,8 @@ def _config_map_named(inquiry: Inquiry, symptom: ContainerSymptom, lines: list[s
 
 
 def _job_gave_up(cluster: Cluster, pod: Pod) -> str:
-    job = cluster.get(Job, pod.namespace, pod.controller.name) if pod.controller else None
+    owner = pod.controller
+    job = cluster.get(Job, pod.namespace, owner.name) if owner and owner.kind == "Job" else None
     failed = job.status.condition("Failed") if job else None
     if job and failed and failed.reason == "BackoffLimitExceeded":
         return f"The Job has used up its backoffLimit of {job.spec.backoff_limit}."

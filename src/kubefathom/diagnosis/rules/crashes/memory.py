@@ -12,7 +12,7 @@ from kubefathom.diagnosis.blame import blame
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.clues.revisions import regression_of, what_changed
 from kubefathom.diagnosis.clues.testimony import complaints, culprit, last_run, reports, unwrapped
-from kubefathom.diagnosis.fixes import manual, nested, patch_container, patch_pod_spec
+from kubefathom.diagnosis.fixes import container_in, manual, nested, patch_container, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, link, rule
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
@@ -48,9 +48,7 @@ def limit_too_low_to_start(inquiry: Inquiry, symptom: PodSymptom) -> Cause | Non
     limit = f"{slip[1]}Mi" if slip else "64Mi"
 
     def edit(spec: Document) -> None:
-        for each in (*(spec.get("initContainers") or ()), *(spec.get("containers") or ())):
-            if each.get("name") == container.name:
-                nested(each, "resources", "limits")["memory"] = limit
+        nested(container_in(spec, container.name), "resources", "limits")["memory"] = limit
 
     return blame(
         inquiry,

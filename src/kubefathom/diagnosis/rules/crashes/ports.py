@@ -44,7 +44,8 @@ def port_already_in_use(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | 
         holder = next((each for each in neighbours if any(port in _ports(one) for one in each.spec.containers)), None)
         who = f"pod {holder.namespace}/{holder.name}" if holder else "another process"
         why = f"it uses hostNetwork, and {who} on node {pod.spec.node_name} already holds that port"
-        look = manual("Or find the other process on the node, and stop it.", shell("ss", "-ltnp", f"sport = :{port}"))
+        listeners = shell("ss", "-ltnp", *([f"sport = :{port}"] if port else []))
+        look = manual("Or find the other process on the node, and stop it.", listeners)
     elif others:
         rival = rival or others[0]
         why = (
