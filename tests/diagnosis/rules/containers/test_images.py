@@ -110,3 +110,9 @@ def test_without_a_log_a_split_by_architecture_is_enough(log, code):
     made[2]["status"] = healthy()[2]["status"]
     found = only(made, log=log, nodes=[node("n1"), node("arm", info={"architecture": "arm64"})])
     assert (found.code, "arm64" in found.cause) == (code, True)
+
+
+@pytest.mark.parametrize("written", ["corp.test:5000/Web:2.0-RC1", "https://corp.test:5000/web:2.0-RC1"])
+def test_a_corrected_name_keeps_the_capitals_of_its_tag(written):
+    found = only(failing(waiting("InvalidImageName"), image=written))
+    assert patched_values(found.fixes[0]) == ["corp.test:5000/web:2.0-RC1"]

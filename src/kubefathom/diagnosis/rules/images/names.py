@@ -34,7 +34,7 @@ def image_name_invalid(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | N
     if not waiting or waiting.reason != "InvalidImageName":
         return None
     flaw = flaw_in(written) if written else None
-    mended = "".join(written.split()).rpartition("://")[2].lower()
+    mended = _tidied(written)
     summary = "Correct the image name where the manifest is generated."
     return blame(
         inquiry,
@@ -45,6 +45,14 @@ def image_name_invalid(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | N
         else choose_image(symptom, summary),
         said=waiting.message,
     )
+
+
+def _tidied(written: str) -> str:
+    """Without white space, a URL scheme or capitals. A tag keeps its capitals: without them it is another tag."""
+    reference = "".join(written.split()).rpartition("://")[2]
+    name, at, digest = reference.partition("@")
+    tag = parse_image(name).tag
+    return name.removesuffix(tag).lower() + tag + at + digest.lower()
 
 
 @rule("image-never-pulled", Sign.IMAGE_PULL, order=EARLY)
