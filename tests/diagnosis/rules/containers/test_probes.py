@@ -133,6 +133,15 @@ def test_a_probes_headers_are_not_copied_into_the_fix():
     assert (found.code, "hunter2" in printed(found)) == ("probe-kills-during-start", False)
 
 
+def test_a_startup_probe_with_a_credential_is_not_sent_to_a_liveness_probe():
+    probe = {"exec": {"command": ["check", "--password=hunter2"]}}
+    events = [("Killing", "Container app failed startup probe, will be restarted")]
+    found = only(failing(crashing(137, ran=timedelta(seconds=50)), events=events, startupProbe=probe))
+    assert found.code == "probe-kills-during-start"
+    assert "hunter2" not in printed(found)
+    assert "livenessProbe" not in printed(found)
+
+
 def test_an_http_probe_of_a_grpc_port():
     found = only(unready(get(), r'transport connection broken: malformed HTTP response "\x00\x00\x06\x04"'))
     assert (found.code, patched_values(found.fixes[0])[-1]) == ("probe-wrong-scheme", {"port": 8080})

@@ -185,5 +185,6 @@ def _more_time(symptom: ContainerSymptom, failure: Failure) -> Fix:
     command = " ".join(failure.probe.exec.command) if failure.probe.exec else ""
     # The copy would print the probe's headers or command, which may hold a credential.
     if masked(command) != command or "httpHeaders" in compact_json([step.body for step in steps]):
-        steps = (manual("Copy the check from the livenessProbe.", kubectl_on(symptom.subject.ref, "edit")),)
+        detail = "Leave its check as it is." if failure.kind == "startup" else "Copy the check from the livenessProbe."
+        steps = (manual(detail, kubectl_on(symptom.subject.ref, "edit")),)
     return Fix(summary, steps)
