@@ -26,7 +26,7 @@ from kubefathom.results.findings import Evidence, Step
 from kubefathom.wording import listed, near_miss
 
 _READ = ("get", "list", "watch")
-_CLUSTER_ADMINS = ("cluster-admin", "admin", "edit", "view")
+_BUILT_IN_ROLES = ("cluster-admin", "admin", "edit", "view")
 
 
 class Denial(Struct, frozen=True):
@@ -74,7 +74,7 @@ def _bound_too_narrowly(denial: Denial) -> Gap | None:
         if denial.would_grant(binding):
             needed = f"a RoleBinding in {right.namespace}" if right.namespace else "a ClusterRoleBinding"
             role = binding.role_ref
-            reusable = role.kind == "ClusterRole" and role.name not in _CLUSTER_ADMINS
+            reusable = role.kind == "ClusterRole" and role.name not in _BUILT_IN_ROLES
             steps = (_binding(denial, right.namespace, "ClusterRole", role.name),) if reusable else _new_grant(denial)
             return Gap(
                 f"RoleBinding {binding.name} grants {role.kind} {role.name} only inside namespace {binding.namespace}, "
@@ -91,7 +91,7 @@ def _role_missing(denial: Denial) -> Gap | None:
     for binding in rbac.bindings_of(cluster, denial.account, through_groups=False):
         kind, name = rbac.role_kind(binding), binding.role_ref.name
         # Dumps often leave out the built-in roles.
-        built_in = name in _CLUSTER_ADMINS or name.startswith(("system:", "extension-apiserver"))
+        built_in = name in _BUILT_IN_ROLES or name.startswith(("system:", "extension-apiserver"))
         absent = (said and said["name"] == name) or (cluster.lacks(kind, binding.namespace, name) and not built_in)
         if not absent or not rbac.reaches(binding, denial.rights[0]):
             continue
@@ -199,7 +199,7 @@ def _role_lacks_rule(denial: Denial) -> Gap | None:
     )
     rights = [each for each in denial.rights if rbac.reaches(binding, each)]
     why = f"its {role.kind} {role.name} {_shortfall(role, right)}"
-    if role.name in _CLUSTER_ADMINS or role.name.startswith("system:") or "aggregationRule" in role.document():
+    if role.name in _BUILT_IN_ROLES or role.name.startswith("system:") or "aggregationRule" in role.document():
         return Gap(why, "Grant what is refused with a role of its own.", _new_grant(denial))
     step = patch(role, lambda document: items(document, "rules").extend(rbac.rules_for(_with_reads(rights))))
     evidence = Evidence(binding.ref, f"binds {role.kind} {role.name} to {denial.account}")
