@@ -59,8 +59,7 @@ def write_finding(page: Page, finding: Finding) -> None:
     page.field(cause_label(finding), finding.cause)
     if others := others_affected(finding):
         page.field("Affects", listed(map(located, others), len(others) if verbose else 4))
-    _write_list(
-        page,
+    page.fields(
         "Evidence",
         [f"{each.object}: {each.detail}" for each in finding.evidence[: None if verbose else MOST_EVIDENCE]],
     )
@@ -69,7 +68,7 @@ def write_finding(page: Page, finding: Finding) -> None:
             write_fix(page, "Fix" if number == 1 else f"Or ({number})", fix)
         else:
             page.field(f"Or ({number})", f"{fix_sentence(fix)} [-v shows how]")
-    _write_list(page, "Not this", finding.ruled_out)
+    page.fields("Not this", finding.ruled_out)
     where = f", {finding.location.file}:{finding.location.line}" if finding.location else ""
     page.field("", f"{finding.code}, id {finding.id}{where}", "dim")
 
@@ -105,8 +104,3 @@ def write_gaps(page: Page, gaps: Sequence[NotChecked]) -> None:
 
 def _is_short(fix: Fix) -> bool:
     return not any(map(step_body, fix.steps)) and sum(len(step.command or "") for step in fix.steps) <= 320
-
-
-def _write_list(page: Page, label: str, entries: Sequence[str]) -> None:
-    for number, entry in enumerate(entries):
-        page.field("" if number else label, entry)

@@ -33,7 +33,7 @@ def render_fit(fit: Fit, style: Style) -> str:
     for alike in shown:
         _write_pod(page, alike)
         own = [caveat for caveat in alike[0].caveats if caveat not in shared or len(groups) == 1]
-        _write_list(page, "Note", own, "dim")
+        page.fields("Note", own, "dim")
         page.blank()
     if hidden := sum(map(len, groups[len(shown) :])):
         page.text(f"{counted(hidden, 'more pod')}; name a target, or use --verbose to see them.")
@@ -54,9 +54,9 @@ def render_replica_fit(fit: ReplicaFit, style: Style) -> str:
         page.heading(f"{located(fit.target)}: {room}", *_MARKS[None if fit.undecided_nodes else False])
     by_count = sorted(grouped(fit.per_node, fit.per_node.__getitem__).items(), reverse=True)
     shares = [f"{count:,} on {'each of ' if len(names) > 1 else ''}{_names(page, names)}" for count, names in by_count]
-    _write_list(page, "Placed", _cut(page, shares, "more share"))
-    _write_list(page, "Stopped", _cut(page, fit.stopped_by, "more reason"))
-    _write_list(page, "Note", fit.caveats, "dim")
+    page.fields("Placed", _cut(page, shares, "more share"))
+    page.fields("Stopped", _cut(page, fit.stopped_by, "more reason"))
+    page.fields("Note", fit.caveats, "dim")
     return str(page)
 
 
@@ -118,11 +118,6 @@ def _write_reasons(page: Page, label: str, nodes: Sequence[NodeFit]) -> None:
             )
     if hidden := sum(map(len, ordered[len(shown) :])):
         page.field("", f"{counted(hidden, 'more node')}, for other reasons; --verbose shows them")
-
-
-def _write_list(page: Page, label: str, lines: Sequence[str], tone: Tone = "plain") -> None:
-    for number, line in enumerate(lines):
-        page.field("" if number else label, line, tone)
 
 
 def _cut(page: Page, lines: Sequence[str], noun: str) -> Sequence[str]:

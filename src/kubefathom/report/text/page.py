@@ -1,7 +1,7 @@
 """Lays text out for a terminal. Everything passes through here, so here it is made inert."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -72,6 +72,11 @@ class Page:
         self._wrapped(
             self._painted(f"  {label}".ljust(LABEL_WIDTH), "dim" if label else "plain"), LABEL_WIDTH, text, tone
         )
+
+    def fields(self, label: str, texts: Iterable[str], tone: Tone = "plain") -> None:
+        """Several paragraphs beside one label."""
+        for number, text in enumerate(texts):
+            self.field("" if number else label, text, tone)
 
     def verbatim(self, text: str, tone: Tone = "plain", indent: int = LABEL_WIDTH) -> None:
         """Lines that are never wrapped."""

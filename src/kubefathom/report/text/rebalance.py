@@ -87,8 +87,7 @@ def _moves(page: Page, result: Rebalance) -> None:
     downtimes = [move.downtime for move in result.moves if move.downtime]
     if downtimes:
         page.blank()
-    for number, downtime in enumerate(downtimes):
-        page.field("" if number else "Downtime", downtime, "warning")
+    page.fields("Downtime", downtimes, "warning")
 
 
 def _destination(page: Page, move: Move, applied: bool) -> str:

@@ -58,8 +58,7 @@ def _write_growth(page: Page, growth: ScaleUp) -> None:
     page.field("For", _pods(page, growth.pods))
     if len(growth.zones) > 1:
         page.field("Zones", ", ".join(f"{count} in {zone}" for zone, count in growth.zones.items()))
-    for number, note in enumerate(growth.notes):
-        page.field("" if number else "Note", note)
+    page.fields("Note", growth.notes)
     if growth.command:
         page.command(growth.command)
     page.blank()

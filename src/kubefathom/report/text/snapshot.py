@@ -12,8 +12,7 @@ def render_snapshot(saved: SavedSnapshot, style: Style) -> str:
     contents = f"{counted(saved.objects, 'object')} and {counted(saved.logs, 'log')}"
     page.heading(f"Saved {contents}{scope} to {saved.file}", "good", "good")
     page.field("Redacted", "Secret values, and text that looks like a credential. Look it over before you share it.")
-    for number, gap in enumerate(saved.not_checked):
-        page.field("" if number else "Not read", f"{gap.what}: {gap.why}")
+    page.fields("Not read", (f"{gap.what}: {gap.why}" for gap in saved.not_checked))
     page.field("Next", "Diagnose it anywhere, without a connection.")
     page.command(shell("kubefathom", "-f", saved.file, *(("-n", saved.namespace) if saved.namespace else ())))
     return str(page)
