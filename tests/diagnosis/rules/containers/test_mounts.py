@@ -171,3 +171,16 @@ def test_the_same_mounts_on_a_healthy_pod_raise_nothing():
 def test_a_command_with_a_password_is_not_repeated_in_the_fix():
     found = only(failing(exec_error("/bin/bash"), command=["/bin/bash", "-c", "load --password=hunter2"]))
     assert (found.code, "hunter2" in printed(found)) == ("command-not-found", False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"command": ["npm start"], "args": ["-s"]}, ["npm", "start"]),
+        ({"command": ["/entry.sh"], "args": ["npm start", "-s"]}, ["npm", "start", "-s"]),
+        ({"command": ["/entry.sh", "npm start"]}, ["/entry.sh", "npm", "start"]),
+    ],
+)
+def test_a_command_line_is_split_where_it_stands(fields, expected):
+    found = only(failing(crashing(127), **fields), log="/entry.sh: 3: exec: npm start: not found")
+    assert patched_values(found.fixes[0]) == [expected]

@@ -179,7 +179,10 @@ def _split(symptom: ContainerSymptom, line: str) -> Fix:
     words = ["/bin/sh", "-c", line] if needs_shell else shlex.split(line)
 
     def edit(container: Document) -> None:
-        field = "command" if container.get("command") else "args"
-        container[field] = [*words, *(container.get(field) or ())[1:]]
+        for field in ("command", "args"):
+            if line in (written := container.get(field) or []):
+                at = written.index(line)
+                container[field] = [*written[:at], *words, *written[at + 1 :]]
+                return
 
     return Fix(summary, patch_container(symptom, edit))
