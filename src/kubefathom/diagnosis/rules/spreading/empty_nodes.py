@@ -233,7 +233,7 @@ def _predates(pod: Pod, node: Node) -> bool:
 
 def _seems_whole(cluster: Cluster, node: Node) -> bool:
     """A listing that shows the node's own system pods was hardly cut down to a few namespaces."""
-    return any(pod.namespace == "kube-system" for pod in cluster.pods_on(node.name))
+    return any(pod.namespace == _SYSTEM for pod in cluster.pods_on(node.name))
 
 
 def _spread_from_now_on(owners: Sequence[Workload | Pod], singles: bool) -> Fix:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import msgspec
 from msgspec.structs import replace
 
 from kubefathom.cluster.model import (
@@ -38,7 +37,7 @@ def _causes(inquiry: Inquiry, subject: Workload | Pod | PersistentVolumeClaim) -
         name = (
             f"{template.metadata.name}-{subject.name}-{subject.spec.ordinals.start + max(subject.spec.replicas, 1) - 1}"
         )
-        metadata = msgspec.structs.replace(template.metadata, name=name, namespace=subject.namespace)
+        metadata = replace(template.metadata, name=name, namespace=subject.namespace)
         planned = PersistentVolumeClaim(metadata=metadata, spec=template.spec, origin=Origin("manifest"))
         if inquiry.cluster.get(PersistentVolumeClaim, subject.namespace, name) is None:
             yield foreseen_fault(Request(inquiry, planned, subject))
