@@ -141,5 +141,5 @@ def test_missing_credentials_region_and_library_are_each_named(aws, monkeypatch)
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     assert "no AWS credentials" in read_aws([GROUPS], Cluster(Reading()), REGION).coverage.failed[GROUPS]
     monkeypatch.setitem(sys.modules, "boto3", None)
-    with pytest.raises(InputError, match=r"kubefathom\[aws\]"):
+    with pytest.raises(InputError, match="`aws` extra"):
         read_aws([GROUPS], Cluster(Reading()), REGION)

@@ -175,8 +175,8 @@ def cronjob_blocked_by_hung_run(inquiry: Inquiry) -> Iterator[Cause]:
 
 def _is_helper(name: str) -> bool:
     """Parallel workers may finish far apart; helpers give themselves away by their names."""
-    helpers = ("proxy", "sidecar", "agent", "envoy", "fluent", "shipper", "exporter", "collector", "bouncer", "log")
-    return any(word in name for word in helpers)
+    helpers = ("proxy", "sidecar", "agent", "envoy", "fluent", "shipper", "exporter", "collector", "bouncer", "syslog")
+    return any(word in name for word in helpers) or any(part.startswith("log") for part in name.split("-"))
 
 
 def _held(owner: Workload | Pod, job: Job, pod: Pod, main: str, running: list[str], age: timedelta) -> Cause:

@@ -28,7 +28,7 @@ class Account:
         try:
             import boto3
         except ImportError:
-            raise InputError("--aws needs boto3", "Install it with: pip install 'kubefathom[aws]'") from None
+            raise InputError("--aws needs boto3", "Install kubefathom with its `aws` extra.") from None
         self._clients: dict[str, Any] = {}
         self._out_of_reach: dict[str, AwsError] = {}
         with self._translated("", ""):

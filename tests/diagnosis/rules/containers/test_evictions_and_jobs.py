@@ -99,7 +99,9 @@ def test_a_failed_job_has_its_pods_cause():
     assert [found.code for found in findings_of(node("n1"), failed, pods)] == ["out-of-memory"]
 
 
-@pytest.mark.parametrize(("other", "codes"), [("sql-proxy", ["job-held-by-sidecar"]), ("shard-2", [])])
+@pytest.mark.parametrize(
+    ("other", "codes"), [("sql-proxy", ["job-held-by-sidecar"]), ("shard-2", []), ("catalog-import", [])]
+)
 def test_a_sidecar_holds_a_job_open(other, codes):
     statuses = [
         ended(0, "Completed"),

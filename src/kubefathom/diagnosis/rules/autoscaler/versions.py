@@ -11,6 +11,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.platforms.autoscaler.installation import Autoscaler
 from kubefathom.platforms.autoscaler.versions import image_for, made_for, release_for
+from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.images import parse_image
 from kubefathom.platforms.messages import autoscaler as messages
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
@@ -57,7 +58,7 @@ def autoscaler_version_skew(inquiry: Inquiry, autoscaler: Autoscaler, entries: S
             f"It watches {listed(unserved)}, which this version does not serve, so its caches never sync and it "
             "scales nothing.",
         ),
-        evidence=[*cause.evidence, Evidence(ref, f"logs: {clipped(line.string[line.start() :], 300)}")],
+        evidence=[*cause.evidence, Evidence(ref, f"logs: {clipped(masked(line.string[line.start() :]), 300)}")],
         ruled_out=["RBAC: the API server does not refuse the request, it has no such resource."],
     )
 
