@@ -64,6 +64,7 @@ def test_fail_on_sets_the_exit_code(cli, dump):
         ("web", "kubefathom diagnose web"),
         ("deplyo/web -f /dev/null", "Did you mean deploy/web?"),
         ("--namespce x", "--namespace"),
+        ("serve --every 0", "more than 0"),
         ("--wait soon", "not a duration"),
         ("explain unexplaned", "Did you mean unexplained?"),
         ("--config /no/such/file", "cannot be read"),
@@ -130,7 +131,7 @@ def test_a_closed_pipe_is_silent(dump):
     os.close(reading)
     done = subprocess.run([*PROGRAM, "-f", dump], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
-    assert (b"Error" in done.stderr, b"Traceback" in done.stderr, done.returncode != 0) == (False, False, True)
+    assert (b"Error" in done.stderr, b"Traceback" in done.stderr, done.returncode) == (False, False, 141)
 
 
 def test_bash_completes_commands_and_flags():

@@ -76,6 +76,13 @@ class _Root(click.Group):
             break
         return ["diagnose", *args]
 
+    def invoke(self, ctx: click.Context) -> Any:
+        # Left to click, a closed pipe would exit 1, which means findings.
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            return _reader_gone()
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
             kwargs["standalone_mode"] = False
@@ -89,8 +96,7 @@ class _Root(click.Group):
         except click.Abort:
             status = _INTERRUPTED
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            status = _CLOSED_PIPE
+            status = _reader_gone()
         except Exception as error:
             if os.environ.get("KUBEFATHOM_DEBUG"):
                 raise
@@ -98,6 +104,11 @@ class _Root(click.Group):
                 f"a bug in kubefathom stopped the run ({type(error).__name__}). KUBEFATHOM_DEBUG=1 shows where."
             )
         sys.exit(status or 0)
+
+
+def _reader_gone() -> int:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return _CLOSED_PIPE
 
 
 def _refuse_bare_name(word: str) -> None:

@@ -1,5 +1,6 @@
 """Applies a fix: dry run, undo record, guarded changes, and a second diagnosis."""
 
+import contextlib
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -64,7 +65,9 @@ def apply_fix(
             return replace(report, outcome="failed", undo_id=record.id, detail=f"{taken}, then {error}")
         done.append(_reversal(planned, after))
         _save(record, done)
-        _await_controller(client, planned.operation, after)
+        # If the cluster is lost here, the next step or the second diagnosis says so, with the undo id.
+        with contextlib.suppress(ClusterError):
+            _await_controller(client, planned.operation, after)
     return _verified(source, scope, silences, replace(report, outcome="applied", undo_id=record.id), seconds)
 
 

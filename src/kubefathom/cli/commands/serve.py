@@ -29,6 +29,8 @@ def command(access: Access, selector: str | None, config: str | None, listen: st
     from kubefathom.workflows.access import Source
     from kubefathom.workflows.monitor import monitor
 
+    if every <= 0:
+        raise click.BadParameter("it must be more than 0", param_hint="--every")
     host, _, port = listen.rpartition(":")
     if not port.isdecimal() or int(port) > 65535:
         raise click.BadParameter(f"{listen!r} is not like 127.0.0.1:9797", param_hint="--listen")
