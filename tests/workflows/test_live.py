@@ -11,12 +11,13 @@ from kubefathom.sources.live import reader
 from kubefathom.sources.live.client import ApiClient
 from tests.builders import container, deployment, node, resource
 from tests.lab.control_plane import control_plane, free_ports, write_kubeconfig
+from tests.lab.programs import program
 from tests.lab.stand_in import settle_pods, stand_in_kubelets
 from tests.schemas import validated
 
 
 def openssl(folder, words):
-    subprocess.run(["openssl", *words.split()], cwd=folder, check=True, capture_output=True)
+    subprocess.run([program("openssl"), *words.split()], cwd=folder, check=True, capture_output=True)
 
 
 @pytest.fixture(scope="module")
