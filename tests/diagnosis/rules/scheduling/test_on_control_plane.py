@@ -38,22 +38,20 @@ class Fault:
     corrected: dict | None = None
     """A patch of the pod spec, made while the pod is Pending."""
     kinds: tuple = BOTH
-    described: bool = False
-    """`kubectl describe` shows enough for the same code."""
+    described: bool = True
+    """`kubectl describe` shows enough for the same code: it hides gates and the scheduler's name."""
 
 
 FAULTS = {
     "toleration-wrong": Fault(
         "taint-not-tolerated", "Correct the toleration", {"tolerations": [{"key": "team", "value": "bacth"}]},
         [RESERVED],
-        described=True,
     ),
     "toleration-missing": Fault("taint-not-tolerated", "Add a toleration", {}, [RESERVED]),
     "taint-removed": Fault("taint-not-tolerated", "Remove the taint", {}, [RESERVED]),
     "selector-wrong": Fault(
         "node-selector-unmet", "Change the nodeSelector", {"nodeSelector": {"disk": "SSD"}},
         [{"labels": {"disk": "ssd"}}],
-        described=True,
     ),
     "selector-removed": Fault("node-selector-unmet", "Remove the nodeSelector rack", {"nodeSelector": {"rack": "7"}}),
     "node-labelled": Fault("node-selector-unmet", "Label node", {"nodeSelector": {"shelf": "9"}}),
@@ -61,10 +59,10 @@ FAULTS = {
         "node-selector-unmet", "Change the required node affinity",
         {"affinity": node_affinity("failure-domain.beta.kubernetes.io/zone", "In", "z1")}, [{"zone": "z1"}],
     ),
-    "cordon": Fault("node-cordoned", "Uncordon", {}, [CORDONED], described=True),
-    "request": Fault("request-exceeds-every-node", "Lower the memory", {"memory": "20Gi"}, described=True),
+    "cordon": Fault("node-cordoned", "Uncordon", {}, [CORDONED]),
+    "request": Fault("request-exceeds-every-node", "Lower the memory", {"memory": "20Gi"}),
     "unit": Fault("request-exceeds-every-node", "Correct the cpu", {"cpu": "500"}),
-    "full": Fault("nodes-full", "Lower the cpu", {"cpu": "2"}, neighbour={"cpu": "2500m"}, described=True),
+    "full": Fault("nodes-full", "Lower the cpu", {"cpu": "2"}, neighbour={"cpu": "2500m"}),
     "init": Fault(
         "init-request-too-large", "Lower the cpu", {"cpu": "1", "initContainers": [container("init", cpu="6")]},
     ),
@@ -75,11 +73,10 @@ FAULTS = {
     ),
     "host-port": Fault(
         "host-port-taken", "Remove hostPort", {"containers": ON_PORT_80}, neighbour={"containers": ON_PORT_80},
-        described=True,
     ),
     "spread-taints": Fault(
         "spread-constraint-blocks", "nodeTaintsPolicy", {"topologySpreadConstraints": spread(WEB)}, [{}, RESERVED], 2,
-        1, described=True,
+        1,
     ),
     "spread-softened": Fault(
         "spread-constraint-blocks", "ScheduleAnyway", {"topologySpreadConstraints": spread(WEB, minDomains=2)}, [{}],
@@ -107,9 +104,11 @@ FAULTS = {
     ),
     "rollout": Fault(
         "rollout-blocked-by-anti-affinity", "maxUnavailable: 1", {"affinity": pod_term("podAntiAffinity", WEB)},
-        [{}, {}], 2, 2, rolls_out=True, kinds=("Deployment",), described=True,
+        [{}, {}], 2, 2, rolls_out=True, kinds=("Deployment",),
     ),
-    "gate": Fault("scheduling-gated", "Remove the gate", {"schedulingGates": [{"name": "lab.test/hold"}]}),
+    "gate": Fault(
+        "scheduling-gated", "Remove the gate", {"schedulingGates": [{"name": "lab.test/hold"}]}, described=False,
+    ),
     "outdated": Fault(
         "statefulset-pod-outdated", "Delete pod", {"nodeSelector": {"aisle": "3"}},
         corrected={"nodeSelector": {"aisle": None}}, kinds=("StatefulSet",),
@@ -144,7 +143,9 @@ FAULTS = {
         {"hostNetwork": True, "containers": [container(ports=[{"containerPort": 80}])]},
         neighbour={"containers": ON_PORT_80},
     ),
-    "scheduler": Fault("scheduler-unknown", "Set schedulerName", {"schedulerName": "default-schedular"}),
+    "scheduler": Fault(
+        "scheduler-unknown", "Set schedulerName", {"schedulerName": "default-schedular"}, described=False,
+    ),
     "several": Fault(
         "node-selector-unmet", "add a toleration", {"cpu": "5", "nodeSelector": {"tier": "bakend"}},
         [RESERVED | {"labels": {"tier": "backend"}}],
@@ -216,7 +217,7 @@ def broken(lab):
 def pasted(lab, broken):
     """The findings from `kubectl describe` text, for the scenes in which it shows enough."""
     scenes = [scene for scene, (fault, kind) in SCENES.items() if fault.described and kind == "Deployment"]
-    commands = [f"describe node/{scene}-0 deployment/web -n {scene}" for scene in scenes]
+    commands = ["describe nodes", *(f"describe deployment/web -n {scene}" for scene in scenes)]
     path = lab.folder / "described.txt"
     path.write_text(lab.transcript(*commands, *(f"describe pods -n {scene}" for scene in scenes)))
     found = {finding.subject.namespace: finding.code for finding in lab.diagnose("-A", "-f", str(path))}
