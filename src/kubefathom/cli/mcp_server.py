@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from mcp.server import MCPServer
@@ -39,7 +38,7 @@ def build_server(access: Access, silences: Sequence[Silence]) -> MCPServer:
         """A fresh read, of every namespace unless the call or -n names one."""
         chosen = namespace or access.namespace
         try:
-            yield Source(replace(access, namespace=chosen, all_namespaces=chosen is None), Observer())
+            yield Source(access._replace(namespace=chosen, all_namespaces=chosen is None), Observer())
         except FathomError as error:
             raise ToolError(str(error)) from None
 

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -77,7 +76,7 @@ def access_options(*, aws: bool = False) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def bundled(**arguments: Any) -> Any:
-            names = [field.name for field in fields(Access) if aws or field.name not in ("aws", "region")]
+            names = [name for name in Access._fields if aws or name not in ("aws", "region")]
             given = {name: arguments.pop(name) for name in names}
             given["request_timeout"] = given["request_timeout"] or None
             return command(access=Access(**given), **arguments)

@@ -5,9 +5,8 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
@@ -23,8 +22,7 @@ WIDEST = 140
 _PIPED_WIDTH = 120
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     format: str
     verbose: bool = False
 

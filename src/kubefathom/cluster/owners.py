@@ -1,6 +1,5 @@
 """Who owns which pods. Where the input lacks an owner, one is inferred from its pods."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -21,13 +20,14 @@ from kubefathom.cluster.model import (
     Workload,
     WorkloadSpec,
 )
+from kubefathom.patterns import regex
 
 TEMPLATE_HASH_LABEL = "pod-template-hash"
 REVISION_LABEL = "controller-revision-hash"
 POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
 POD_INDEX_LABEL = "apps.kubernetes.io/pod-index"
 PER_POD_LABELS = (TEMPLATE_HASH_LABEL, REVISION_LABEL, "pod-template-generation", POD_NAME_LABEL, POD_INDEX_LABEL)
-_HASHED_NAME = re.compile(r"(.+)-([bcdfghjklmnpqrstvwxz0-9]{5,10})")
+_HASHED_NAME = regex(r"(.+)-([bcdfghjklmnpqrstvwxz0-9]{5,10})")
 
 
 class _Ownership:

@@ -2,15 +2,15 @@
 
 import functools
 import math
-import re
 from collections.abc import Mapping
 from fractions import Fraction
 
 from kubefathom.cluster.model import IntOrString, Quantity
+from kubefathom.patterns import regex
 
 _BINARY = {suffix: 1024**power for power, suffix in enumerate(("Ki", "Mi", "Gi", "Ti", "Pi", "Ei"), 1)}
 _DECIMAL = {suffix: Fraction(1000) ** power for power, suffix in enumerate(("n", "u", "m", "", *"kMGTPE"), -3)}
-_SYNTAX = re.compile(r"([+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40}))(?:[eE]([+-]?\d{1,2})|([KMGTPE]i|[numkMGTPE]?))")
+_SYNTAX = regex(r"([+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40}))(?:[eE]([+-]?\d{1,2})|([KMGTPE]i|[numkMGTPE]?))")
 _LARGEST = 2**63 - 1
 
 

@@ -1,17 +1,17 @@
 """Label and node selectors: matching, reading and writing them."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from kubefathom.cluster.model import LabelSelector, Node, NodeSelector, NodeSelectorTerm, Requirement
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 
 _KEY = r"[\w./-]+"
-_SET_CLAUSE = re.compile(rf"({_KEY})\s+(in|notin)\s*\(([^()]*)\)")
-_VALUE_CLAUSE = re.compile(rf"({_KEY})\s*(!=|==|=)\s*([\w.-]*)")
-_KEY_CLAUSE = re.compile(rf"(!?)\s*({_KEY})")
-_CLAUSE = re.compile(r"(?:\([^()]*\)|[^,])+")
-_INTEGER = re.compile(r"[+-]?\d{1,19}")
+_SET_CLAUSE = regex(rf"({_KEY})\s+(in|notin)\s*\(([^()]*)\)")
+_VALUE_CLAUSE = regex(rf"({_KEY})\s*(!=|==|=)\s*([\w.-]*)")
+_KEY_CLAUSE = regex(rf"(!?)\s*({_KEY})")
+_CLAUSE = regex(r"(?:\([^()]*\)|[^,])+")
+_INTEGER = regex(r"[+-]?\d{1,19}")
 
 
 def satisfies(requirement: Requirement, labels: Mapping[str, str]) -> bool:

@@ -1,14 +1,14 @@
 """Timestamps and durations."""
 
 import functools
-import re
 from datetime import UTC, datetime
 
 from kubefathom.cluster.model import Timestamp
+from kubefathom.patterns import regex
 
 EPOCH = datetime.fromtimestamp(0, UTC)
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
+_DURATION_PART = regex(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
 
 
 @functools.lru_cache(maxsize=65536)

@@ -1,8 +1,8 @@
 """Kubernetes versions."""
 
-import re
+from kubefathom.patterns import regex
 
-_VERSION = re.compile(r"v?(\d+)\.(\d+)")
+_VERSION = regex(r"v?(\d+)\.(\d+)")
 
 
 def parse_version(text: str) -> tuple[int, int] | None:

@@ -1,9 +1,10 @@
 """Documents as YAML that kubectl reads back the same."""
 
-import re
 from typing import Any
 
 import yaml
+
+from kubefathom.patterns import regex
 
 
 class _Dumper(yaml.SafeDumper):
@@ -12,7 +13,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 # Go's parser takes these for booleans and numbers, where PyYAML would leave them bare.
-_AMBIGUOUS = re.compile(r"[yYnN]|[-+]?[\d._]+[eE][-+]?\d+|0o[0-7]+|0\d+")
+_AMBIGUOUS = regex(r"[yYnN]|[-+]?[\d._]+[eE][-+]?\d+|0o[0-7]+|0\d+")
 
 
 def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.Node:

@@ -1,13 +1,12 @@
 """GPUs and their like: which nodes have them, and which DaemonSet would advertise them."""
 
-import re
-
 from kubefathom.cluster.model import DaemonSet, Node
 from kubefathom.cluster.quantity import amount
+from kubefathom.patterns import regex
 
 _ACCELERATOR_WORDS = ("gpu", "nvidia", "neuron", "tpu", "gaudi")
-_INSTANCE_TYPES = re.compile(r"(?:[gp]\d|inf\d|trn\d|dl\d)[\w-]*\.|(?:a[234]|g[24])-|Standard_N")
-_WORDS = re.compile(r"[a-z]+")
+_INSTANCE_TYPES = regex(r"(?:[gp]\d|inf\d|trn\d|dl\d)[\w-]*\.|(?:a[234]|g[24])-|Standard_N")
+_WORDS = regex(r"[a-z]+")
 _SWITCHED_OFF = ("false", "0", "none", "no")
 
 

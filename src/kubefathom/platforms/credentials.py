@@ -4,9 +4,11 @@ import functools
 import itertools
 import re
 
+from kubefathom.patterns import regex
+
 MASK = "***"
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_ENDINGS = (
     "password", "passwords", "passwd", "passphrase", "secret", "token", "credential", "credentials",
     "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "authorization",
@@ -31,39 +33,39 @@ _ABOUT_A_SECRET = frozenset(
 )  # fmt: skip
 _NAMES_A_SECRET = frozenset({"tls", "pull", "cert", "certificate", "existing", "ca", "ssl", "get", "external"})
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
-_PRIVATE_KEY = re.compile(r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]++|-(?!----))*+")
-_SHAPES = re.compile(
+_COLOUR = regex(r"\x1b\[[0-9;]{0,40}m")
+_PRIVATE_KEY = regex(r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]++|-(?!----))*+")
+_SHAPES = regex(
     r"(?<![\w-])(?:eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
     r"|(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|AIza|hvs\.|npm_|dckr_pat_)[\w-]{16,}+"
     r"|sk-(?=[\w-]{0,40}[A-Z])[\w-]{20,}+)",
     re.ASCII,
 )
-_AFTER_A_PREFIX = re.compile(
+_AFTER_A_PREFIX = regex(
     r"(\b(?:[Bb]earer|Basic) (?=[\w+/.~-]{0,64}?(?:[0-9=]|[a-z][A-Z]))|hooks\.slack\.com/services/)[\w+/.~=-]{8,}+"
 )
-_URL_PASSWORD = re.compile(r"(://[^\s:/@\"']{0,128}+:)(?![$*]|\d{1,5}/)[^\s/\"']{1,256}(?=@)")
-_URL_TOKEN = re.compile(r"(://)[A-Za-z0-9_]{20,128}+(?=@)")
-_DSN_PASSWORD = re.compile(r"((?<![\w.-])[\w.-]{1,64}+:)[^\s:]{1,128}(?=@(?:tcp|unix)\()")
-_USER_FLAG = re.compile(r"((?<!\S)(?:-u|--user)[ =][\"']?[A-Za-z][\w.@-]{0,64}+:)(?![$*])[^\s\"']++")
+_URL_PASSWORD = regex(r"(://[^\s:/@\"']{0,128}+:)(?![$*]|\d{1,5}/)[^\s/\"']{1,256}(?=@)")
+_URL_TOKEN = regex(r"(://)[A-Za-z0-9_]{20,128}+(?=@)")
+_DSN_PASSWORD = regex(r"((?<![\w.-])[\w.-]{1,64}+:)[^\s:]{1,128}(?=@(?:tcp|unix)\()")
+_USER_FLAG = regex(r"((?<!\S)(?:-u|--user)[ =][\"']?[A-Za-z][\w.@-]{0,64}+:)(?![$*])[^\s\"']++")
 
-_VARIABLE = re.compile(
+_VARIABLE = regex(
     r"""(\bname"?: ?["']?([\w.-]{1,100}+)["']?,?\s{0,80}+"?value"?: ?)("(?:[^"\\\n]|\\.){0,4096}+"|[^\n]++)"""
 )
 
-_NAME = re.compile(r"(?<![\w.-])([\w.-]{2,100}+)(\\?[\"']?[ \t]{0,40}+(?:=>?|:)[ \t]{0,40}+|[ \t]{1,40}+)")
-_QUOTED = re.compile(r"\\\"([^\"\n]{0,4096}?)\\\"|\"((?:[^\"\\\n]|\\.){0,4096}+)\"|'([^'\n]{0,4096}+)'")
-_BARE = re.compile(r"[\"']?((?:(?:Bearer|Basic|Token|token) )?(?:[^\s\"'&;,]|[&;,](?![\w.-]{1,40}=|\s|$))++)")
-_LINE_END = re.compile(r"[ \t\r]{0,80}+(?:\n|\Z)")
-_HINT = re.compile(r"pass|pw|secret|token|cred|key|auth|cookie|sig|salt|pat")
-_REFERENCE = re.compile(
+_NAME = regex(r"(?<![\w.-])([\w.-]{2,100}+)(\\?[\"']?[ \t]{0,40}+(?:=>?|:)[ \t]{0,40}+|[ \t]{1,40}+)")
+_QUOTED = regex(r"\\\"([^\"\n]{0,4096}?)\\\"|\"((?:[^\"\\\n]|\\.){0,4096}+)\"|'([^'\n]{0,4096}+)'")
+_BARE = regex(r"[\"']?((?:(?:Bearer|Basic|Token|token) )?(?:[^\s\"'&;,]|[&;,](?![\w.-]{1,40}=|\s|$))++)")
+_LINE_END = regex(r"[ \t\r]{0,80}+(?:\n|\Z)")
+_HINT = regex(r"pass|pw|secret|token|cred|key|auth|cookie|sig|salt|pat")
+_REFERENCE = regex(
     r"\$[({]|\$[A-Z_]+$|[#%]\{|\{\{|<|\*+$|[|>][+-]?$|[\[{]\W*$|arn:aws|/(?:[a-z0-9._-]+/)+[\w.-]*$"
     r"|(?i:true|false|yes|no|on|off|null|nil|none|required|missing|expired|invalid|empty|unset|denied|failed"
     r"|forbidden|unauthorized|error|eof)\W?$"
 )
-_OBJECT_NAME = re.compile(r"[a-z]+$|[a-z][a-z0-9]*[-/.][a-z0-9./-]+$")
-_RANDOM = re.compile(r"(?=.{0,64}\d)(?=.{0,64}[A-Za-z])[^:]{6,}$")
+_OBJECT_NAME = regex(r"[a-z]+$|[a-z][a-z0-9]*[-/.][a-z0-9./-]+$")
+_RANDOM = regex(r"(?=.{0,64}\d)(?=.{0,64}[A-Za-z])[^:]{6,}$")
 
 
 @functools.lru_cache(maxsize=8192)

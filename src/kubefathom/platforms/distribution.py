@@ -1,6 +1,5 @@
 """Who made this cluster, what it is called and where it runs, as far as its objects tell."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +8,7 @@ from msgspec import Struct
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import REGION_LABEL, ConfigMap, DaemonSet, Node, Other
+from kubefathom.patterns import regex
 
 _LABEL_PREFIXES = {
     "kops": ("kops.k8s.io/",),
@@ -16,7 +16,7 @@ _LABEL_PREFIXES = {
     "gke": ("cloud.google.com/gke-",),
     "aks": ("kubernetes.azure.com/",),
 }
-_AWS_ZONE = re.compile(r"aws:///?([a-z]{2}(?:-[a-z]+)+-\d+)")
+_AWS_ZONE = regex(r"aws:///?([a-z]{2}(?:-[a-z]+)+-\d+)")
 
 
 class Distribution(Struct, frozen=True):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from kubefathom.patterns import regex
 from kubefathom.report.phrases import cause_label, fix_sentence, headline, located, others_affected, step_body, summary
 from kubefathom.report.sanitize import inert, one_line
 from kubefathom.results.findings import Diagnosis, Finding, Fix
 from kubefathom.results.fleet import Fleet
 
 # Trackers also turn bare addresses into links, @names into mentions and #numbers into references.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#@$!]|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+_ACTIVE = regex(r"[\\`*_\[\]<>&|~#@$!]|:(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
 
 
 def render_markdown(result: Diagnosis | Fleet) -> str:

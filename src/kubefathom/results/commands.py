@@ -1,13 +1,13 @@
 """Commands for the user to paste. Every argument is quoted, so text from a cluster stays text."""
 
 import json
-import re
 import shlex
 from typing import Any
 
 from kubefathom.cluster.model import Ref
+from kubefathom.patterns import regex
 
-_PROGRAM_OR_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|(?:^|(?<=[|;&] ))(kubectl|kubefathom)(?= )""")
+_PROGRAM_OR_QUOTED = regex(r"""'[^']*'|"[^"]*"|(?:^|(?<=[|;&] ))(kubectl|kubefathom)(?= )""")
 
 
 def shell(*words: object) -> str:

@@ -2,10 +2,10 @@
 
 import functools
 import itertools
-import re
 from typing import Any
 
 from kubefathom.cluster.model import Document, Object, Other, Secret
+from kubefathom.patterns import regex
 from kubefathom.platforms.credentials import MASK, masked, masked_value
 
 _TEXT_FIELDS = frozenset({"message", "note", "url", "repository", "path"})
@@ -16,8 +16,8 @@ _LEFT_ALONE = frozenset({"labels", "matchLabels", "selector", "nodeSelector", "o
 _COPIES = frozenset(
     {"kubectl.kubernetes.io/last-applied-configuration", "kapp.k14s.io/original", "objectset.rio.cattle.io/applied"}
 )
-_OBJECT_NAME = re.compile(r"[a-z][a-z0-9./-]{0,100}")
-_FLAG = re.compile(r"--?[\w.-]+")
+_OBJECT_NAME = regex(r"[a-z][a-z0-9./-]{0,100}")
+_FLAG = regex(r"--?[\w.-]+")
 
 _masked = functools.lru_cache(maxsize=1 << 16)(masked)
 _masked_value = functools.lru_cache(maxsize=1 << 16)(masked_value)

@@ -1,7 +1,6 @@
 """Where a run's cluster comes from: an API server or files, with extra files and AWS on top."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -23,14 +22,12 @@ MOST_ROUNDS = 5
 MOST_LOGS = 60
 
 
-@dataclass
 class Source:
     """Accumulates what one run has read. Nothing is asked for twice."""
 
-    access: Access
-    observer: Observer
-
-    def __post_init__(self) -> None:
+    def __init__(self, access: Access, observer: Observer) -> None:
+        self.access = access
+        self.observer = observer
         self.forget()
 
     @property

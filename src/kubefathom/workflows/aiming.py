@@ -1,15 +1,15 @@
 """Makes printed commands fit to paste: they reach the cluster that was read, and name no made-up object."""
 
-import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from kubefathom.patterns import regex
 from kubefathom.results.commands import aimed
 from kubefathom.results.findings import Diagnosis, Fix
 from kubefathom.workflows.access import Source
 
-_UNNAMED = re.compile(r"(?<=[ /])(?:[a-z0-9.-]+-)?unnamed(?= |$)")
+_UNNAMED = regex(r"(?<=[ /])(?:[a-z0-9.-]+-)?unnamed(?= |$)")
 """What the text reader calls an object whose name a paste leaves out."""
 
 

@@ -1,7 +1,5 @@
 """Looks at the cluster, as far as it must, and writes an autoscaler installation for it."""
 
-from dataclasses import replace
-
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import AwsLookup, Listing
 from kubefathom.cluster.model import ConfigMap, DaemonSet, Deployment, Node, ServiceAccount
@@ -27,7 +25,7 @@ def _read(access: Access, request: Request, observer: Observer) -> Cluster:
     if request.needs_no_cluster and not (access.files or access.context or access.kubeconfig or access.aws):
         if not access.with_files:
             return Cluster(Reading())
-        access = replace(access, files=access.with_files, with_files=())
+        access = access._replace(files=access.with_files, with_files=())
     source, home = Source(access, observer), request.namespace or "kube-system"
     listings = [Listing.of(Node), Listing.of(Deployment), Listing.of(DaemonSet, "kube-system")]
     try:

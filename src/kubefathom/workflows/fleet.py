@@ -3,7 +3,6 @@
 import multiprocessing
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from dataclasses import replace
 
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
@@ -26,7 +25,7 @@ def diagnose_fleet(access: Access, scope: Scope, silences: Sequence[Silence], ob
         raise ClusterError("the kubeconfig has no contexts", "Set KUBECONFIG.")
     results = {}
     with ProcessPoolExecutor(min(MOST_PROCESSES, len(names)), multiprocessing.get_context("spawn")) as pool:
-        running = {pool.submit(_diagnose_one, replace(access, context=name), scope, silences): name for name in names}
+        running = {pool.submit(_diagnose_one, access._replace(context=name), scope, silences): name for name in names}
         for done in as_completed(running):
             name = running[done]
             try:

@@ -1,10 +1,9 @@
 """What a caller tells a workflow: how to reach the cluster, and who hears of progress."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Access:
+class Access(NamedTuple):
     files: tuple[str, ...] = ()
     """These replace the live cluster."""
     with_files: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """Comparisons that point at a cause: this revision with the last good one, failing replicas with working ones."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 
@@ -26,6 +25,7 @@ from kubefathom.cluster.owners import REVISION_LABEL, children_of, is_controlled
 from kubefathom.diagnosis.clues.settings import source_of
 from kubefathom.diagnosis.fixes import delete, manual
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom
+from kubefathom.patterns import regex
 from kubefathom.platforms.credentials import MASK, masked, masked_value
 from kubefathom.platforms.images import parse_image
 from kubefathom.results.commands import kubectl_on
@@ -35,7 +35,7 @@ from kubefathom.wording import clipped, listed
 FRESH_ROLLOUT = timedelta(days=1)
 """Once no older pod is left to prove it, only a rollout this recent is a suspect."""
 _ROOM_FOR_CHANGES = 130
-_TELLING_WORD = re.compile(r"[\w.-]*(?:[_-]|[A-Z]{3}|\d\w)[\w.-]*")
+_TELLING_WORD = regex(r"[\w.-]*(?:[_-]|[A-Z]{3}|\d\w)[\w.-]*")
 _NODE_TRAITS: dict[str, Callable[[Node], str]] = {
     "architecture": lambda node: node.architecture,
     "OS image": lambda node: node.status.node_info.os_image,

@@ -9,13 +9,14 @@ from kubefathom.cluster.model import ConfigMap, Container, Document, Volume, Vol
 from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_container
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import ContainerSymptom
+from kubefathom.patterns import regex
 from kubefathom.platforms.credentials import masked, masked_value
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Step
 from kubefathom.wording import listed
 
 _LONGEST_PATCH = 600
-_VARIABLE = re.compile(r"\$(?:\((\w+)\)|\{(\w+)(?::?-[^}]*)?\}|(\w+))")
+_VARIABLE = regex(r"\$(?:\((\w+)\)|\{(\w+)(?::?-[^}]*)?\}|(\w+))")
 
 
 class Setting(Struct, frozen=True):

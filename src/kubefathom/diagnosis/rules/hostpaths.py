@@ -16,6 +16,7 @@ from kubefathom.diagnosis.fixes import manual, nested, patch_pod_spec
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import FIRST, rule
 from kubefathom.diagnosis.symptom import ContainerSymptom, PodSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms import ca_bundles
 from kubefathom.platforms.gitops import helm_release
 from kubefathom.platforms.images import Image, parse_image
@@ -24,7 +25,7 @@ from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Step
 
 _RUNTIME_SOCKETS = {"containerd": "/run/containerd/containerd.sock", "cri-o": "/var/run/crio/crio.sock"}
-_PULLED_IMAGE = re.compile(r'image "([^"]+)"')
+_PULLED_IMAGE = regex(r'image "([^"]+)"')
 
 
 class _BadPath(Struct, frozen=True):

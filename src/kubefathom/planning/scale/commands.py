@@ -1,16 +1,15 @@
 """The commands that carry out a plan by hand. Words in capitals are for the user to fill in."""
 
-import re
-
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Node
+from kubefathom.patterns import regex
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.node_groups import NodeGroup
 from kubefathom.platforms.node_groups.group import instance_id_of
 from kubefathom.results.commands import kubectl, shell
 
-_AKS_NODE_RESOURCE_GROUP = re.compile(r"MC_(?P<resource_group>[^_]+)_(?P<cluster>[^_]+)_[^_]+")
-_GCE_INSTANCE = re.compile(r"gce://(?P<project>[^/]+)/(?P<zone>[^/]+)/(?P<name>(?P<stem>[^/]+)-\w+)")
+_AKS_NODE_RESOURCE_GROUP = regex(r"MC_(?P<resource_group>[^_]+)_(?P<cluster>[^_]+)_[^_]+")
+_GCE_INSTANCE = regex(r"gce://(?P<project>[^/]+)/(?P<zone>[^/]+)/(?P<name>(?P<stem>[^/]+)-\w+)")
 
 
 def grow_command(cluster: Cluster, group: NodeGroup, size: int) -> str | None:

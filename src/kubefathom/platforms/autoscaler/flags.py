@@ -1,17 +1,17 @@
 """cluster-autoscaler's command line."""
 
-import re
 import shlex
 
 from msgspec import Struct
 
 from kubefathom.cluster.model import Container
+from kubefathom.patterns import regex
 
 TAG_PREFIX = "k8s.io/cluster-autoscaler/"
 ENABLED_TAG = f"{TAG_PREFIX}enabled"
 DISCOVERY_FLAG = "node-group-auto-discovery"
-_STATIC_GROUP = re.compile(r"(\d{1,9}):(\d{1,9}):(.+)")
-_VARIABLE = re.compile(r"\$\((\w+)\)")
+_STATIC_GROUP = regex(r"(\d{1,9}):(\d{1,9}):(.+)")
+_VARIABLE = regex(r"\$\((\w+)\)")
 
 
 class StaticGroup(Struct, frozen=True):

@@ -1,16 +1,15 @@
 """Finds the node autoscaler that a cluster runs."""
 
-import re
-
 from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, Node, Pod, Workload
 from kubefathom.cluster.owners import pods_of, template_of, workloads
+from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.flags import Flags
 from kubefathom.platforms.images import parse_image
 
-_NAME = re.compile(r"(?:^|-)cluster-autoscaler(?:$|-(?:amd64|arm64|unnamed)$|-[a-z0-9]{5,10}-[a-z0-9]{5}$)")
+_NAME = regex(r"(?:^|-)cluster-autoscaler(?:$|-(?:amd64|arm64|unnamed)$|-[a-z0-9]{5,10}-[a-z0-9]{5}$)")
 KARPENTER_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 
 

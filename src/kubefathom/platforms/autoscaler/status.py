@@ -1,6 +1,5 @@
 """cluster-autoscaler's status ConfigMap: text up to 1.29, YAML from 1.30."""
 
-import re
 from datetime import datetime
 from typing import Any
 
@@ -11,10 +10,11 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping, mappings, whole_number
 from kubefathom.cluster.model import ConfigMap, Document, Ref
 from kubefathom.cluster.times import parse_time
+from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.messages import autoscaler as messages
 
-_COUNTER = re.compile(r"(\w{1,30})=(\d{1,9})")
+_COUNTER = regex(r"(\w{1,30})=(\d{1,9})")
 _DEEPEST = 12
 
 

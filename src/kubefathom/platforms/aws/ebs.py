@@ -4,6 +4,7 @@ import re
 
 from kubefathom.cluster.model import Node, PersistentVolume
 from kubefathom.cluster.versions import parse_version
+from kubefathom.patterns import regex
 
 DRIVER = "ebs.csi.aws.com"
 AUTO_MODE_DRIVER = "ebs.csi.eks.amazonaws.com"
@@ -21,10 +22,10 @@ _XEN_FAMILIES = frozenset({
     "c1", "c3", "c4", "cc2", "cr1", "d2", "f1", "g2", "g3", "g3s", "h1", "hs1", "i2", "i3",
     "m1", "m2", "m3", "m4", "p2", "p3", "r3", "r4", "t1", "t2", "x1", "x1e",
 })  # fmt: skip
-_INSTANCE_TYPE = re.compile(r"(?P<family>[a-z]+(?P<generation>\d+)[a-z0-9-]*)\.(?P<size>[a-z0-9-]+)")
-_VOLUME_ID = re.compile(r"\bvol-[0-9a-z]+")
-_INSTANCE_ID = re.compile(r"\bi-[0-9a-f]+$")
-_IMAGES_WITHOUT_NVME_LINKS = re.compile(r"jessie|Debian GNU/Linux 8\b|Ubuntu 14\.04", re.IGNORECASE)
+_INSTANCE_TYPE = regex(r"(?P<family>[a-z]+(?P<generation>\d+)[a-z0-9-]*)\.(?P<size>[a-z0-9-]+)")
+_VOLUME_ID = regex(r"\bvol-[0-9a-z]+")
+_INSTANCE_ID = regex(r"\bi-[0-9a-f]+$")
+_IMAGES_WITHOUT_NVME_LINKS = regex(r"jessie|Debian GNU/Linux 8\b|Ubuntu 14\.04", re.IGNORECASE)
 
 
 def driver_of(volume: PersistentVolume) -> str:

@@ -1,7 +1,6 @@
 """IAM: ARNs, policy documents, and whether a trust policy admits a ServiceAccount."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -10,13 +9,14 @@ from msgspec import Struct
 
 from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.platforms.rbac import Account
 from kubefathom.wording import listed
 
 Statements = Sequence[Document]
 AUDIENCE = "sts.amazonaws.com"
 WEB_IDENTITY_ACTION = "sts:AssumeRoleWithWebIdentity"
-_PRINCIPAL = re.compile(r"arn:([\w-]+):(?:iam|sts)::(\d*):(role|assumed-role|user)/(.+)")
+_PRINCIPAL = regex(r"arn:([\w-]+):(?:iam|sts)::(\d*):(role|assumed-role|user)/(.+)")
 
 
 class Principal(Struct, frozen=True):

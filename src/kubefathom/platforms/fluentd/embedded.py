@@ -1,17 +1,16 @@
 """The few forms of `#{...}` that need no Ruby: ENV look-ups, literals, and `||` between them."""
 
-import re
-
+from kubefathom.patterns import regex
 from kubefathom.platforms.log_router.environment import Environment, Gap
 
 _LITERAL = r"""'[^'\\]*'|"[^"\\#]*"|\d+(?:\.\d+)?|true|false|nil|use_nil|use_default"""
 _NAME = r"""\s*["'](?P<name>\w+)["']\s*"""
 _TERMS = (
-    re.compile(rf"ENV\[{_NAME}\](?:\.to_s)?"),
-    re.compile(rf"ENV\.fetch\({_NAME}(?:,\s*(?P<default>{_LITERAL})\s*)?\)(?:\s*\{{\s*(?P<block>{_LITERAL})\s*\}})?"),
-    re.compile(rf"(?P<default>{_LITERAL})"),
+    regex(rf"ENV\[{_NAME}\](?:\.to_s)?"),
+    regex(rf"ENV\.fetch\({_NAME}(?:,\s*(?P<default>{_LITERAL})\s*)?\)(?:\s*\{{\s*(?P<block>{_LITERAL})\s*\}})?"),
+    regex(rf"(?P<default>{_LITERAL})"),
 )
-_OR = re.compile(r"\s*(?:\|\||\Z)\s*")
+_OR = regex(r"\s*(?:\|\||\Z)\s*")
 
 
 def value_of(code: str, environment: Environment) -> str | Gap | None:

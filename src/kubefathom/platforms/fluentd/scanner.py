@@ -4,12 +4,13 @@ import bisect
 import json
 import re
 
+from kubefathom.patterns import regex
 from kubefathom.platforms.fluentd.embedded import value_of
 from kubefathom.platforms.log_router.environment import Environment, Gap, Setting
 from kubefathom.platforms.log_router.files import ConfigError, ConfigFile, Place
 
 _ESCAPES = {"r": "\r", "n": "\n", "t": "\t", "f": "\f", "b": "\b", "0": "\0"}
-_CODE_PART = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[^\n]""")
+_CODE_PART = regex(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|[^\n]""")
 
 
 class Scanner:

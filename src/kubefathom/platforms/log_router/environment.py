@@ -1,6 +1,5 @@
 """The variables that a shipper's configuration looks up, and settings that may depend on them."""
 
-import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -8,10 +7,11 @@ from msgspec import Struct, field
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Container, EnvSource, KeyRef, Secret
+from kubefathom.patterns import regex
 from kubefathom.platforms.credentials import MASK, looks_secret
 from kubefathom.platforms.log_router.files import Place
 
-_REFERENCE = re.compile(r"\$\((\w+)\)")
+_REFERENCE = regex(r"\$\((\w+)\)")
 
 
 class Gap(Struct, frozen=True):

@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from kubefathom.cluster.model import ConfigMap
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 
 MOST_INCLUDES = 500
 DEEPEST = 40
-_HOME = re.compile(r"/(?:fluentd/etc|fluent-bit/etc|etc/(?:fluent|fluentd|td-agent|fluent-bit|td-agent-bit))/")
+_HOME = regex(r"/(?:fluentd/etc|fluent-bit/etc|etc/(?:fluent|fluentd|td-agent|fluent-bit|td-agent-bit))/")
 
 
 class Place(Struct, frozen=True, order=True):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
 
+from kubefathom.patterns import regex
 from kubefathom.platforms.credentials import looks_secret
 from kubefathom.platforms.log_router.environment import Environment, Gap, Setting
 from kubefathom.platforms.log_router.files import (
@@ -16,9 +17,9 @@ from kubefathom.platforms.log_router.files import (
     Place,
 )
 
-VARIABLE = re.compile(r"\$\{([^}]*)\}")
-_HEADER = re.compile(r"\[([^\]]*)\]")
-_COMMAND = re.compile(r"@(\w+)\s*(.*)")
+VARIABLE = regex(r"\$\{([^}]*)\}")
+_HEADER = regex(r"\[([^\]]*)\]")
+_COMMAND = regex(r"@(\w+)\s*(.*)")
 
 
 class Section(Struct):

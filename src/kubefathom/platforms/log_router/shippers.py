@@ -11,6 +11,7 @@ from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, ConfigSource, Container, Pod, PodSpec, Volume, Workload
 from kubefathom.cluster.owners import template_of
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 from kubefathom.platforms.fluentd.grammar import FluentdConfig, read_fluentd
 from kubefathom.platforms.log_router.environment import Environment
 from kubefathom.platforms.log_router.files import ConfigFile, ConfigFiles, Finder, file_of
@@ -19,11 +20,11 @@ from kubefathom.platforms.log_router.grammar import FluentBitConfig, read_fluent
 FLUENTD, FLUENT_BIT = "Fluentd", "Fluent Bit"
 CONTAINER_LOGS = "/var/log/containers"
 Config = FluentdConfig | FluentBitConfig
-_PROGRAMS = {FLUENT_BIT: re.compile(r"fluent-?bit|td-agent-bit"), FLUENTD: re.compile(r"fluentd|td-agent")}
-_HELPERS = re.compile(r"operator|reload|exporter|scaler")
+_PROGRAMS = {FLUENT_BIT: regex(r"fluent-?bit|td-agent-bit"), FLUENTD: regex(r"fluentd|td-agent")}
+_HELPERS = regex(r"operator|reload|exporter|scaler")
 _DIALECTS = {
-    FLUENT_BIT: re.compile(r"(?m)^[ \t]*(?:(?i:\[(?:SERVICE|INPUT|FILTER|OUTPUT|PARSER)\])|@INCLUDE )"),
-    FLUENTD: re.compile(r"(?m)^[ \t]*(?:</?(?:source|match|filter|label|system|worker)\b|@include )"),
+    FLUENT_BIT: regex(r"(?m)^[ \t]*(?:(?i:\[(?:SERVICE|INPUT|FILTER|OUTPUT|PARSER)\])|@INCLUDE )"),
+    FLUENTD: regex(r"(?m)^[ \t]*(?:</?(?:source|match|filter|label|system|worker)\b|@include )"),
 }
 _MAIN_FILES = ("fluent.conf", "fluentd.conf", "td-agent.conf", "fluent-bit.conf", "td-agent-bit.conf")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.platforms.log_router.files import ConfigError, Place
 from kubefathom.platforms.log_router.grammar import VARIABLE, Section, sections_in
 from kubefathom.wording import clipped, listed, near_miss
@@ -34,9 +35,9 @@ _REQUIRED = {
     "kinesis": ("region", "stream"),
     "parser": ("Key_Name", "Parser"),
 }
-_STOCK_PARSER = re.compile(r"cri|json|logfmt|mongodb|kube-custom|.*(?:apache|nginx|docker|syslog|envoy).*")
+_STOCK_PARSER = regex(r"cri|json|logfmt|mongodb|kube-custom|.*(?:apache|nginx|docker|syslog|envoy).*")
 """Fluent Bit comes with these, and Fargate may load them."""
-_TRAILING_COMMENT = re.compile(r"\s#(?:\s|$)")
+_TRAILING_COMMENT = regex(r"\s#(?:\s|$)")
 
 
 class Problem(Struct, frozen=True):

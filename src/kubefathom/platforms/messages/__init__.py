@@ -5,7 +5,8 @@ Wording changes between releases, so each pattern carries real samples, and a te
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+
+from kubefathom.patterns import regex
 
 LONGEST_LINE = 4000
 """Only this much of a message or log line is searched, which bounds the cost of any pattern."""
@@ -15,10 +16,7 @@ class Message:
     def __init__(self, pattern: str, sample: str, *more_samples: str) -> None:
         self.pattern = pattern
         self.samples = (sample, *more_samples)
-
-    @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
+        self._compiled = regex(pattern)
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(text, 0, LONGEST_LINE)

@@ -1,12 +1,12 @@
 """What each source says of a group, as a NodeGroup that is filled in only that far."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping, mappings, string_map, strings, whole_number
 from kubefathom.cluster.model import Document, Other, Quantities, Ref, Taint
+from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.flags import ENABLED_TAG
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.status import status_of
@@ -32,7 +32,7 @@ _GROUP_TAGS = {
 _OPTED_OUT = "has opted out of autoscaling"
 _WEIGHTED = "counts its capacity in weights, not in nodes"
 _LEAVING = ("Terminat", "Detach", "Standby", "EnteringStandby")
-_ZONE = re.compile(r"[a-z]{2}(?:-[a-z]+)+-\d+[a-z]")
+_ZONE = regex(r"[a-z]{2}(?:-[a-z]+)+-\d+[a-z]")
 
 
 def auto_scaling_groups(cluster: Cluster) -> Iterator[NodeGroup]:

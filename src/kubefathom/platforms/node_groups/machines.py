@@ -1,13 +1,12 @@
 """What a node of an EC2 instance type would offer to pods, for a group that has no node to copy."""
 
-import re
-
 from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.documents import mapping, mappings, whole_number
 from kubefathom.cluster.model import DaemonSet
 from kubefathom.cluster.quantity import amount
+from kubefathom.patterns import regex
 from kubefathom.platforms.aws.objects import aws_object, spec_of
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.node_groups.descriptions import instance_capacity
@@ -21,9 +20,9 @@ _SEEN_BY_KUBELET = 0.925
 _EVICTION_MARGIN = 100 * _MI
 _RESERVED_CPU_SHARES = ((1000, 0.06), (1000, 0.01), (2000, 0.005), (10**9, 0.0025))
 
-_REGULAR = re.compile(r"([cmr])[5-8]([a-z]*)(?:-flex)?\.(medium|large|xlarge|\d{1,2}xlarge)")
-_BURSTABLE = re.compile(r"t(2|3|3a|4g)\.(\w+)")
-_GRAPHICS = re.compile(r"(g4dn|g5|g6)\.(|2|4|8|12|16)xlarge")
+_REGULAR = regex(r"([cmr])[5-8]([a-z]*)(?:-flex)?\.(medium|large|xlarge|\d{1,2}xlarge)")
+_BURSTABLE = regex(r"t(2|3|3a|4g)\.(\w+)")
+_GRAPHICS = regex(r"(g4dn|g5|g6)\.(|2|4|8|12|16)xlarge")
 _GIB_PER_CPU = {"c": 2, "m": 4, "r": 8}
 _PODS_BY_CPUS = ((1, 8), (2, 29), (8, 58))
 _BURSTABLE_SIZES = {

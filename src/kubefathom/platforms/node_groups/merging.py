@@ -1,12 +1,12 @@
 """Joins the descriptions that are of the same group. Nodes know it by a short name, the cloud by a long one."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import ARCH_LABEL, HOSTNAME_LABEL, Node, Taint
+from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.flags import DISCOVERY_FLAG, Flags
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.autoscaler.status import status_of
@@ -16,9 +16,9 @@ from kubefathom.platforms.node_groups import descriptions
 from kubefathom.platforms.node_groups.group import NodeGroup, Source, instance_id_of, is_passing
 
 _CLOUD_NAMES = (
-    re.compile(r"eks-(?P<name>.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-    re.compile(r"eksctl-.+-nodegroup-(?P<name>.+)-NodeGroup-\w+"),
-    re.compile(r"aks-(?P<name>[a-z0-9]+)-\d+-vmss"),
+    regex(r"eks-(?P<name>.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    regex(r"eksctl-.+-nodegroup-(?P<name>.+)-NodeGroup-\w+"),
+    regex(r"aks-(?P<name>[a-z0-9]+)-\d+-vmss"),
 )
 
 

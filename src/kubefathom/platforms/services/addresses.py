@@ -8,19 +8,16 @@ from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import ConfigMap, Container
+from kubefathom.patterns import regex
 
-_HOLDS_ADDRESS = re.compile(
-    r"(?i)(?:^|[_.-])(?:host(?:name)?s?|addr(?:ess)?(?:es)?|endpoints?|servers?|brokers?|ur[li]s?)$"
-)
-_HOLDS_CONNECTION = re.compile(r"(?i)connection_?string|dsn$")
-_SERVER_FIELD = re.compile(r"(?i)(?:^|[; :])(?:server|host|data source)=(?:tcp:)?([\w.-]+(?:[,:]\d+)?)")
-_NAMES_ITSELF = re.compile(r"(?i)^host(?:name)?$|allowed|listen|bind|advertis|public|external|virtual|no_proxy")
+_HOLDS_ADDRESS = regex(r"(?i)(?:^|[_.-])(?:host(?:name)?s?|addr(?:ess)?(?:es)?|endpoints?|servers?|brokers?|ur[li]s?)$")
+_HOLDS_CONNECTION = regex(r"(?i)connection_?string|dsn$")
+_SERVER_FIELD = regex(r"(?i)(?:^|[; :])(?:server|host|data source)=(?:tcp:)?([\w.-]+(?:[,:]\d+)?)")
+_NAMES_ITSELF = regex(r"(?i)^host(?:name)?$|allowed|listen|bind|advertis|public|external|virtual|no_proxy")
 _HOST = r"(?P<host>[a-z0-9](?:[a-z0-9._-]{0,200}[a-z0-9])?)\.?(?::(?P<port>\d{1,5}))?"
-_URL = re.compile(rf"(?:jdbc:)?(?P<scheme>[a-z][a-z0-9+]*)://(?:[^/@\s]*@)?{_HOST}(?:[/?;][^\s@]*)?")
-_BARE = re.compile(_HOST)
-_NETWORK_SCHEMES = re.compile(
-    r"http|ws|grpc|tcp|udp|postgres|mysql|maria|sqlserver|redis|mongo|amqp|nats|mqtt|smtp|ldap"
-)
+_URL = regex(rf"(?:jdbc:)?(?P<scheme>[a-z][a-z0-9+]*)://(?:[^/@\s]*@)?{_HOST}(?:[/?;][^\s@]*)?")
+_BARE = regex(_HOST)
+_NETWORK_SCHEMES = regex(r"http|ws|grpc|tcp|udp|postgres|mysql|maria|sqlserver|redis|mongo|amqp|nats|mqtt|smtp|ldap")
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
 
 

@@ -29,10 +29,11 @@ from kubefathom.cluster.owners import (
     workloads,
 )
 from kubefathom.cluster.selectors import has_labels
+from kubefathom.patterns import regex
 from kubefathom.wording import near_miss
 
 _NAMING_KEYS = ("app", "name", "k8s-app", "run", "app.kubernetes.io/name", "io.kompose.service")
-_KIND_WORDS = re.compile(r"-(svc|service|srv|deployment|deploy|depl|app|pod|clusterip|cluster-ip|nodeport|lb)\b")
+_KIND_WORDS = regex(r"-(svc|service|srv|deployment|deploy|depl|app|pod|clusterip|cluster-ip|nodeport|lb)\b")
 _MOST_COMPARED = 100
 
 

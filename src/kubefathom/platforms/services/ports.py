@@ -4,7 +4,6 @@ A container's `ports` only document it, so a number that is not declared proves 
 the log are weighed with it.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -13,19 +12,18 @@ from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Container, IntOrString, PodSpec, Service, ServicePort
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages.services import LISTENING
 from kubefathom.platforms.services.backends import Backend, services_of, stem
 from kubefathom.wording import near_miss
 
-_SIDE_DOOR = re.compile(r"(?i)metric|prom|health|admin|debug|pprof|jmx|manage|monitor|telemetry|status|probe|exporter")
-_METRICS = re.compile(r"(?i)metric|prom")
-_PORT_VARIABLE = re.compile(
-    r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT|(?:LISTEN|BIND)(?:_ADDR(?:ESS)?)?|ASPNETCORE_URLS"
-)
-_PORT_FLAG = re.compile(
+_SIDE_DOOR = regex(r"(?i)metric|prom|health|admin|debug|pprof|jmx|manage|monitor|telemetry|status|probe|exporter")
+_METRICS = regex(r"(?i)metric|prom")
+_PORT_VARIABLE = regex(r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT|(?:LISTEN|BIND)(?:_ADDR(?:ESS)?)?|ASPNETCORE_URLS")
+_PORT_FLAG = regex(
     r"(?:^|\s)--?(?:(?:server|http|web|secure)[.-])?(?:port|listen(?:-addr(?:ess)?)?|bind|addr)[= ](\S+)"
 )
-_ENDS_IN_PORT = re.compile(r"(?:(?:\w+://)?(?P<host>\S*):)?(?P<port>\d{2,5})/?")
+_ENDS_IN_PORT = regex(r"(?:(?:\w+://)?(?P<host>\S*):)?(?P<port>\d{2,5})/?")
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 MESH_PROXIES = ("linkerd-proxy", "istio-proxy")
 

@@ -2,8 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kubefathom.report.sanitize import inert, one_line
 
@@ -30,8 +29,7 @@ _SYMBOLS = {
 LABEL_WIDTH = 12
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     width: int = 100
     color: bool = False
     unicode: bool = True

@@ -7,6 +7,7 @@ from msgspec import Struct
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Document
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 from kubefathom.platforms.admission.validation import DNS_LABEL
 from kubefathom.platforms.autoscaler.flags import Flags, StaticGroup
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
@@ -18,12 +19,12 @@ from kubefathom.platforms.distribution import distribution_of
 from kubefathom.wording import listed
 
 NAME = "cluster-autoscaler"
-_VERSION = re.compile(r"v?1\.(\d{1,3})(?:[.+-][\w.+-]*)?")
+_VERSION = regex(r"v?1\.(\d{1,3})(?:[.+-][\w.+-]*)?")
 _FORMS = {
-    "cluster name": (re.compile(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII), "prod or k8s.example.com"),
-    "region": (re.compile(r"[a-z]{2,4}(?:-[a-z]+)+-\d{1,2}"), "eu-west-1"),
+    "cluster name": (regex(r"[A-Za-z0-9][\w.-]{0,99}", re.ASCII), "prod or k8s.example.com"),
+    "region": (regex(r"[a-z]{2,4}(?:-[a-z]+)+-\d{1,2}"), "eu-west-1"),
     "namespace": (DNS_LABEL, "kube-system"),
-    "role ARN": (re.compile(r"arn:aws[\w-]*:iam::\d{12}:role/[\w+=,.@/-]+"), "arn:aws:iam::123456789012:role/NAME"),
+    "role ARN": (regex(r"arn:aws[\w-]*:iam::\d{12}:role/[\w+=,.@/-]+"), "arn:aws:iam::123456789012:role/NAME"),
 }
 
 

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubefathom.patterns import regex
 from kubefathom.platforms.credentials import looks_secret
 from kubefathom.platforms.log_router.environment import Setting
 from kubefathom.platforms.log_router.grammar import FluentBitConfig, Section
@@ -24,7 +25,7 @@ _OF_THE_NODE = (
 )  # fmt: skip
 _READ_FROM_TAIL = ("name", "tag", "path", "exclude_path", "parser", "multiline.parser", "alias")
 _RUNTIMES = {"docker", "cri"}
-_TAG_PART = re.compile(r"\$TAG(?:\[(\d+)\])?|\$\(tag(?:\[(\d+)\])?\)")
+_TAG_PART = regex(r"\$TAG(?:\[(\d+)\])?|\$\(tag(?:\[(\d+)\])?\)")
 _FOR_SIDECARS = ("s3", "opensearch", "kinesis_streams", "forward", "http", "loki", "splunk", "datadog", "multiline")
 
 
@@ -83,8 +84,8 @@ class _Conversion:
         if selection == NOTHING:
             return None
         lane, name = self._pipeline.lane_for(selection), section.text("parser")
-        regex = self._parsers[name].text("regex") if name in self._parsers else "(?<message>" * (name == "cri")
-        for settings in self._pipeline.unwrapping("message" if "(?<message>" in regex else "log"):
+        parses = self._parsers[name].text("regex") if name in self._parsers else "(?<message>" * (name == "cri")
+        for settings in self._pipeline.unwrapping("message" if "(?<message>" in parses else "log"):
             self._pipeline.add_filter(settings, lane, selection)
         return _Stream(lane, selection, tag, tag.fitting)
 
@@ -173,9 +174,9 @@ def _needed(section: Section, name: str) -> str:
 
 
 def _pattern(section: Section, fitting: Matcher) -> Selection:
-    glob, regex = _needed(section, "match"), _needed(section, "match_regex")
+    glob, expression = _needed(section, "match"), _needed(section, "match_regex")
     by_glob = fitting(re.sub(r"\*+", "*", glob)) if glob and not re.search(r"[+?]", glob) else NOTHING
-    return any_of(by_glob, regex_pattern(regex, fitting, whole=False) if regex else NOTHING)
+    return any_of(by_glob, regex_pattern(expression, fitting, whole=False) if expression else NOTHING)
 
 
 def _with_old_tag(text: str, stream: _Stream) -> str:

@@ -1,15 +1,15 @@
 """The IAM policy that a pipeline's outputs need, limited to their destinations."""
 
-import re
 from collections.abc import Iterator
 
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.platforms.aws.iam import allow, partition_of, policy
 from kubefathom.platforms.log_router.rights import CLOUDWATCH_ACTIONS
 from kubefathom.setups.logging.pipeline import Pipeline
 
-_VARIABLE = re.compile(r"\$\([^)]*\)|\$[\w-]+(?:\[[^\]]*\])*")
-_DOMAIN = re.compile(r"(?:vpc|search)-(?P<name>.+)-[a-z0-9]+\.[a-z0-9-]+\.es\.amazonaws\.com(?:\.cn)?")
+_VARIABLE = regex(r"\$\([^)]*\)|\$[\w-]+(?:\[[^\]]*\])*")
+_DOMAIN = regex(r"(?:vpc|search)-(?P<name>.+)-[a-z0-9]+\.[a-z0-9-]+\.es\.amazonaws\.com(?:\.cn)?")
 
 
 def policy_for(pipeline: Pipeline) -> Document | None:

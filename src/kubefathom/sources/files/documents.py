@@ -3,13 +3,13 @@
 Both end as undecoded JSON with the items of a List apart, so that one path decodes them.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import UNSET, Raw, Struct, UnsetType, field
 
+from kubefathom.patterns import regex
 from kubefathom.sources.files.buffers import Buffer, line_at
 from kubefathom.sources.files.logs import LogBlock, log_block_at, without_log_blocks
 
@@ -18,10 +18,10 @@ TRUNCATED = "it ends in the middle of a document, so it was cut short"
 CHATTER = rb"(?:Warning: |[IWE][0-9]{4} [0-9:]{8}|Flag --|No resources found|Cluster info dumped to )[^\n]*+"
 """What kubectl writes beside its output, which `2>&1` puts in the file."""
 
-_GAP = re.compile(rb"(?:\s++|\xef\xbb\xbf|\x1a|---(?=\s)|" + CHATTER + rb")*+")
-_LEADING_CHATTER = re.compile(rb"(?:" + CHATTER + rb"\n)*+")
-_DOCUMENT_START = re.compile(rb'\{\s*+(?:["}]|\Z)|\[\s*+[{\]"]')
-_BYTE = re.compile(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)")
+_GAP = regex(rb"(?:\s++|\xef\xbb\xbf|\x1a|---(?=\s)|" + CHATTER + rb")*+")
+_LEADING_CHATTER = regex(rb"(?:" + CHATTER + rb"\n)*+")
+_DOCUMENT_START = regex(rb'\{\s*+(?:["}]|\Z)|\[\s*+[{\]"]')
+_BYTE = regex(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)")
 
 
 class Broken(Exception):

@@ -11,6 +11,7 @@ from typing import IO, BinaryIO
 from msgspec import Struct
 
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 from kubefathom.sources.files import limits
 from kubefathom.sources.files.buffers import Buffer, as_utf8, mapped
 
@@ -20,10 +21,10 @@ _WANTED_SUFFIXES = frozenset(
     {"", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".txt", ".text", ".log", ".out", ".dump", ".describe", ".md",
      ".conf", ".gz", ".tgz", ".tar", ".zip"}
 )  # fmt: skip
-_UNRELATED_FILE = re.compile(
+_UNRELATED_FILE = regex(
     r"\.|(?i:readme|licen[cs]e|changelog|contributing|makefile|dockerfile)\b|(?:NOTICE|(?:CODE)?OWNERS|NOTES\.txt)$"
 )
-_UNRELATED_FOLDER = re.compile(r"\.[^.]|__MACOSX$|__pycache__$|node_modules$")
+_UNRELATED_FOLDER = regex(r"\.[^.]|__MACOSX$|__pycache__$|node_modules$")
 _OTHER_PACKING = {b"\xfd7zXZ": "xz", b"BZh91AY": "bzip2", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7-Zip"}
 
 

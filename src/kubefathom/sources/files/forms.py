@@ -1,8 +1,7 @@
 """Tells structured data from a paste, which may begin like YAML or even parse as YAML."""
 
-import re
-
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 from kubefathom.sources.files.buffers import MAPPED_FROM, Buffer, line_at
 from kubefathom.sources.files.documents import CHATTER, TRUNCATED, Broken
 from kubefathom.sources.files.entries import Entry
@@ -11,18 +10,18 @@ from kubefathom.sources.files.objects import HELM_TEMPLATE
 
 STRUCTURED_SUFFIXES = (".json", ".yaml", ".yml")
 
-_FENCE = re.compile(rb"\s*+```[a-zA-Z]*+ *+\r?\n")
-_PREAMBLE = re.compile(rb"(?:\s++|#[^\n]*+|%YAML[^\n]*+|---(?=\s)|" + CHATTER + rb")*+")
-_YAML_START = re.compile(rb"""(?:- ++)?(?:["']?[a-z][\w.-]*+["']? *+:\s|AutoScalingGroups:)|\{""")
-_OBJECT_KEY = re.compile(rb"""(?<![\w-])(?:apiVersion|kind|items|AutoScalingGroups)["']?\s{0,8}:""")
-_LINE_OF_A_PASTE = re.compile(
+_FENCE = regex(rb"\s*+```[a-zA-Z]*+ *+\r?\n")
+_PREAMBLE = regex(rb"(?:\s++|#[^\n]*+|%YAML[^\n]*+|---(?=\s)|" + CHATTER + rb")*+")
+_YAML_START = regex(rb"""(?:- ++)?(?:["']?[a-z][\w.-]*+["']? *+:\s|AutoScalingGroups:)|\{""")
+_OBJECT_KEY = regex(rb"""(?<![\w-])(?:apiVersion|kind|items|AutoScalingGroups)["']?\s{0,8}:""")
+_LINE_OF_A_PASTE = regex(
     rb"\n(?:```|Name: ++\S++\s*?\n|(?:NAME|NAMESPACE|LAST SEEN)[ \t]++[A-Z]|(?:kubectl|k|oc) [a-z-]"
     rb"|(?![#\s-])[^\n\"]{0,80}?(?:[$%>#]|\xe2\x9d\xaf) ?(?:sudo )?(?:kubectl|k|oc|cat|helm|kops|aws) [\w-])"
 )
-_PROSE = re.compile(rb"(?![\s#{}\[\]\"'-]|[a-z][\w.-]*+:)(?:\S++ ++\S++ ++\S|[^\n]*?[\x80-\xff?!]|[A-Z][^\n]*[.:]\s*$)")
-_ELISION = re.compile(rb"\s*+(?:[\[(<]?(?:\.\.\.++|\xe2\x80\xa6)[\])>]?|<snip>),?\s*$")
-_NO_BREAK_SPACE = re.compile(rb"[\n:]\xc2\xa0")
-_TEMPLATE_ACTION = re.compile(
+_PROSE = regex(rb"(?![\s#{}\[\]\"'-]|[a-z][\w.-]*+:)(?:\S++ ++\S++ ++\S|[^\n]*?[\x80-\xff?!]|[A-Z][^\n]*[.:]\s*$)")
+_ELISION = regex(rb"\s*+(?:[\[(<]?(?:\.\.\.++|\xe2\x80\xa6)[\])>]?|<snip>),?\s*$")
+_NO_BREAK_SPACE = regex(rb"[\n:]\xc2\xa0")
+_TEMPLATE_ACTION = regex(
     rb"\{\{-?\s*+(?:[^{}\n]{0,200}?\.(?:Values|Release|Chart|Capabilities)\b|(?:include|template|define|toYaml) )"
 )
 

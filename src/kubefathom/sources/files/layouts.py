@@ -1,6 +1,5 @@
 """What a file's place in a `cluster-info dump` folder or a troubleshoot.sh support bundle says about it."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -8,15 +7,16 @@ from msgspec import Struct
 from kubefathom.cluster.coverage import LogKey
 from kubefathom.cluster.kinds import BY_SPELLING
 from kubefathom.cluster.model import Object
+from kubefathom.patterns import regex
 from kubefathom.platforms.admission.validation import DNS_LABEL
 
-_DUMP_FILES = re.compile(
+_DUMP_FILES = regex(
     r"(?:events|replication-controllers|services|daemonsets|deployments|replicasets|pods)\.(?:json|yaml|txt)"
 )
 _BUNDLE_FOLDER = "cluster-resources"
 _BUNDLE_SPELLINGS = {"pvcs": "pvc", "pvs": "pv"}
 # Answers about the API and the user's rights, and registry accounts.
-_BUNDLE_EXTRAS = re.compile(r"auth-cani-list|image-pull-secrets|(?:groups|resources|custom-resource-definitions)\b")
+_BUNDLE_EXTRAS = regex(r"auth-cani-list|image-pull-secrets|(?:groups|resources|custom-resource-definitions)\b")
 
 
 class Place(Struct, frozen=True):

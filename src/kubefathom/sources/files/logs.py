@@ -1,19 +1,17 @@
 """Container logs as `kubectl cluster-info dump` writes them, between START and END markers."""
 
-import re
 from typing import NamedTuple
 
 from kubefathom.cluster.coverage import LogKey
+from kubefathom.patterns import regex
 from kubefathom.sources.files import limits
 from kubefathom.sources.files.buffers import Buffer
 
 MARKER = b"==== START logs for "
 
-_START = re.compile(
-    rb"==== START (logs for (?:container (\S{1,253}) of pod )?([^\s/]{1,253})/(\S{1,253}) ====)[ \r]*\n?"
-)
-_FAILURE = re.compile(r"(?:Request log error|Create log request error): |unable to retrieve container logs for ")
-_DUMP_TRAILER = re.compile(rb"\nCluster info dumped to [^\n]*\s*\Z")
+_START = regex(rb"==== START (logs for (?:container (\S{1,253}) of pod )?([^\s/]{1,253})/(\S{1,253}) ====)[ \r]*\n?")
+_FAILURE = regex(r"(?:Request log error|Create log request error): |unable to retrieve container logs for ")
+_DUMP_TRAILER = regex(rb"\nCluster info dumped to [^\n]*\s*\Z")
 
 
 class LogBlock(NamedTuple):

@@ -1,6 +1,5 @@
 """Decodes the objects of one file, telling what a server wrote from what a person did."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ from kubefathom.cluster.documents import mapping, sequence
 from kubefathom.cluster.kinds import model_for
 from kubefathom.cluster.model import ConfigMap, Object, Origin, Other, Pod, Secret
 from kubefathom.cluster.sharing import Replicas
+from kubefathom.patterns import regex
 from kubefathom.platforms.aws.objects import API_VERSION
 from kubefathom.sources.files.buffers import released_along, repaired
 from kubefathom.sources.files.documents import Broken, TopLevel, cut_short
@@ -22,7 +22,7 @@ from kubefathom.sources.files.listings import Batch
 
 HELM_TEMPLATE = "it is a Helm template that was not rendered"
 
-_HELM_VALUE = re.compile(rb"\{\{[^{}]{0,200}?\.(?:Values|Release|Chart)\.")
+_HELM_VALUE = regex(rb"\{\{[^{}]{0,200}?\.(?:Values|Release|Chart)\.")
 _LIST_DEPTH = 8
 
 

@@ -4,7 +4,6 @@
 can be written as JSON. Values that an alias repeats are shared, not copied.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import yaml
 from yaml import events
 
 from kubefathom.errors import InputError
+from kubefathom.patterns import regex
 from kubefathom.sources.files import limits
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -20,7 +20,7 @@ _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF"), False),
     **dict.fromkeys(("", "~", "null", "Null", "NULL"), None),
 }
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"[-+]?(?:(?P<octal>0[0-7_]+)|(?P<integer>0|[1-9][0-9_]*|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)"
     r"|(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)"
 )

@@ -1,14 +1,13 @@
 """Where one block ends because another begins."""
 
-import re
-
+from kubefathom.patterns import regex
 from kubefathom.sources.text.commands import command_on
 from kubefathom.sources.text.lines import Line, is_foreign_prose
 
 SHORTEST_WRAPPED = 60
 """A line shorter than this ended by itself."""
 
-_OPENING = re.compile(
+_OPENING = regex(
     r"(?:NAME|NAMESPACE|LAST ?SEEN) +[A-Z]{2}|Name: +\S+$|Events:|apiVersion: +\S|kind: +[A-Z]|---$"
     r"|(?:Client|Server) Version:|No resources found|Error from server"
 )

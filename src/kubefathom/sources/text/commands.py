@@ -5,17 +5,16 @@ import re
 from msgspec import Struct, field
 
 from kubefathom.cluster.kinds import kind_spelled
+from kubefathom.patterns import regex
 
 _PROGRAM = r"(?:[\w./~-]{0,60}/)?(?:kubectl(?:\.exe)?|microk8s\.kubectl|kubecolor|oc|kc|k)"
 _WRAPPERS = r"(?:(?:sudo|watch(?: -n ?\d+)?|time|microk8s|minikube|k3s|k0s|[A-Z_]+=\S+) +){0,3}"
-_PROMPTED = re.compile(
-    rf"(?P<prompt>.{{0,120}}?[$#%>\u276f➜→λ»✗✔] *|➜ .{{0,80}}? )??{_WRAPPERS}{_PROGRAM} +(?P<rest>\S.*)"
-)
-_OTHER_PROMPT = re.compile(
+_PROMPTED = regex(rf"(?P<prompt>.{{0,120}}?[$#%>\u276f➜→λ»✗✔] *|➜ .{{0,80}}? )??{_WRAPPERS}{_PROGRAM} +(?P<rest>\S.*)")
+_OTHER_PROMPT = regex(
     r"[$\u276f➜](?: |$)|(?:\(\S{1,40}\) )?\[?[\w.-]{1,40}@[\w.-]{1,60}[: ][^$#%]{0,80}[$#%](?: |$)|PS \S{1,80}>"
 )
-_IN_PROSE = re.compile(r"\bkubectl +((?:[!-&(-_a-~]+ *)+)", re.ASCII)
-_NAME = re.compile(r"[a-z0-9][a-z0-9.:-]{0,252}")
+_IN_PROSE = regex(r"\bkubectl +((?:[!-&(-_a-~]+ *)+)", re.ASCII)
+_NAME = regex(r"[a-z0-9][a-z0-9.:-]{0,252}")
 _VERBS = ("get", "describe", "logs", "log", "events", "version", "config")
 _VALUE_FLAGS = {
     "-n": "namespace", "--namespace": "namespace", "-o": "output", "--output": "output",

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from kubefathom.cluster.kinds import kind_spelled
+from kubefathom.patterns import regex
 from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.lines import LONGEST_LINE, Line
 from kubefathom.sources.text.paste import EventView, Paste, Place, Subject
@@ -18,7 +19,7 @@ _OBJECT = r"(?P<kind>[A-Za-z][\w.]*)/(?P<name>\S+)"
 _COUNTED = rf"(?P<age>{AGE}) (?P<first>{AGE}) (?P<count>\d{{1,9}})"
 _MESSAGE = r"(?: (?P<message>.*))?"
 _ROWS = [
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         rf"{_WHAT} {_WHEN}(?: {_FROM})?{_MESSAGE}",
         rf"(?P<first>{AGE}) (?P<age>{AGE}) (?P<count>\d{{1,9}}) \{{?{_FROM}(?: [\w.-]*\}})?{_PATH} {_WHAT}{_MESSAGE}",
@@ -28,12 +29,12 @@ _ROWS = [
         rf"{_NAMESPACE}{_WHEN} {_WHAT} (?P<kind>[A-Z]\w+){_MESSAGE}",
     )
 ]
-_WIDE_START = re.compile(rf"{_PATH} {_FROM} (?P<message>.*)")
-_WIDE_END = re.compile(rf"(?P<first>{AGE}) (?P<count>\d{{1,9}}) \S+")
-_HEADER = re.compile(
+_WIDE_START = regex(rf"{_PATH} {_FROM} (?P<message>.*)")
+_WIDE_END = regex(rf"(?P<first>{AGE}) (?P<count>\d{{1,9}}) \S+")
+_HEADER = regex(
     r"(?:Type Reason Age|FirstSeen LastSeen|(?:NAMESPACE )?LAST ?SEEN (?:TYPE|FIRST))\b.*|-{3,}(?: -{3,}){2,}"
 )
-_HEADER_REST = re.compile(r"[A-Z -]+|(?:From )?Message")
+_HEADER_REST = regex(r"[A-Z -]+|(?:From )?Message")
 _KINDS_BY_SOURCE = {
     "replicaset-controller": "ReplicaSet",
     "deployment-controller": "Deployment",

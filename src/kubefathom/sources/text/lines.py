@@ -7,25 +7,27 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from kubefathom.patterns import regex
+
 LONGEST_LINE = 8000
 """Only this much of a line is examined. Manifests and logs keep their lines whole."""
 _NARROWEST_TERMINAL = 60
 _WIDEST_GAP = 40
 
-_ESCAPES = re.compile(r"\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|(?:\x1b|\^\[|␛)\[[0-9;?]{0,40}[A-Za-z]|\x1b[(=>]B?")
-_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ufeff\ud800-\udfff]")
-_ODD_SPACE = re.compile("[\xa0\u2002-\u200a\u202f\u3000]")
+_ESCAPES = regex(r"\x1b\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|(?:\x1b|\^\[|␛)\[[0-9;?]{0,40}[A-Za-z]|\x1b[(=>]B?")
+_INVISIBLE = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ufeff\ud800-\udfff]")
+_ODD_SPACE = regex("[\xa0\u2002-\u200a\u202f\u3000]")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": " ", "&amp;": "&"}
-_QUOTING = re.compile(r"(?:> ?){1,5}")
-_FENCE = re.compile(r"(?:`{3,9}|~{3,9}) ?[\w-]{0,20}|\{(?:code|noformat)[^}]{0,40}\}|(?:</?(?:pre|code|details)>){1,3}")
-_ELISION = re.compile(
+_QUOTING = regex(r"(?:> ?){1,5}")
+_FENCE = regex(r"(?:`{3,9}|~{3,9}) ?[\w-]{0,20}|\{(?:code|noformat)[^}]{0,40}\}|(?:</?(?:pre|code|details)>){1,3}")
+_ELISION = regex(
     r"(?:# ?)?[\[(<]? ?(?:\.{3,40}|…{1,9}|\. \. \.|-{0,3} ?(?:snip(?:ped)?|truncated|omitted) ?-{0,3})"
     r"(?:[\w ]{1,40}\.{0,9})? ?[\])>]?",
     re.IGNORECASE,
 )
-_HEADER = re.compile(r"(?:NAME|NAMESPACE|LAST SEEN)  ")
-_STRUCTURE = re.compile(r" *(?:[A-Z][\w-]*(?: [\w-]+){0,7}:(?:  |$| \d+$)|(?:Normal|Warning) +[A-Z]|-{4} +-|\$ )")
-_GAP = re.compile(r"(?<=  )[^ ]")
+_HEADER = regex(r"(?:NAME|NAMESPACE|LAST SEEN)  ")
+_STRUCTURE = regex(r" *(?:[A-Z][\w-]*(?: [\w-]+){0,7}:(?:  |$| \d+$)|(?:Normal|Warning) +[A-Z]|-{4} +-|\$ )")
+_GAP = regex(r"(?<=  )[^ ]")
 
 
 class Line(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """Manifests and `-o yaml` or `-o json` output within other text."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,14 +7,15 @@ import msgspec
 
 from kubefathom.cluster.documents import mapping, mappings
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.commands import Command, command_on
 from kubefathom.sources.text.lines import Line
 from kubefathom.sources.text.paste import Form, Paste, Place, View, dig
 
-_OPENING = re.compile(r"(- )?(?:apiVersion: +\S|kind: +[\"']?[A-Z]|(?:metadata|spec|items|data):$)")
-_JSON_OPENING = re.compile(r'\{\s*"(?:apiVersion|kind)"\s*:')
-_KEY = re.compile(r"([a-z][A-Za-z]{0,60}):(?: |$)")
-_KIND = re.compile(r"(?:- )?kind: +[\"']?([A-Z]\w{0,60})")
+_OPENING = regex(r"(- )?(?:apiVersion: +\S|kind: +[\"']?[A-Z]|(?:metadata|spec|items|data):$)")
+_JSON_OPENING = regex(r'\{\s*"(?:apiVersion|kind)"\s*:')
+_KEY = regex(r"([a-z][A-Za-z]{0,60}):(?: |$)")
+_KIND = regex(r"(?:- )?kind: +[\"']?([A-Z]\w{0,60})")
 _POD_SPECS = ("spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec")
 _ALIAS_RATIO = 20
 _WRITTEN_BY_SERVER = ("uid", "resourceVersion", "creationTimestamp")

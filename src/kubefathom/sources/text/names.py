@@ -2,12 +2,14 @@
 
 import re
 
+from kubefathom.patterns import regex
+
 # Kubernetes draws suffixes and hashes from an alphabet without vowels.
 _SAFE = "bcdfghjklmnpqrstvwxz0-9"
-_SUFFIXED = re.compile(rf"(.+)-[{_SAFE}]{{5}}")
-_HASHED = re.compile(rf"(.+)-((?=[a-z]*\d)[{_SAFE}]{{6,10}})")
-_SCHEDULED = re.compile(r"(.+)-(?:[23]\d{7}|1[56]\d{7}0)")
-_NUMBERED = re.compile(r"(.+)-(?:0|[1-9]\d{0,2})")
+_SUFFIXED = regex(rf"(.+)-[{_SAFE}]{{5}}")
+_HASHED = regex(rf"(.+)-((?=[a-z]*\d)[{_SAFE}]{{6,10}})")
+_SCHEDULED = regex(r"(.+)-(?:[23]\d{7}|1[56]\d{7}0)")
+_NUMBERED = regex(r"(.+)-(?:0|[1-9]\d{0,2})")
 
 
 def without_suffix(name: str) -> str:

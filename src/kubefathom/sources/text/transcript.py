@@ -1,8 +1,8 @@
 """Walks through a paste, keeps track of the last command, and hands each block to the reader that knows it."""
 
-import re
 from collections.abc import Callable
 
+from kubefathom.patterns import regex
 from kubefathom.sources.text.commands import Command, command_in_prose, command_on
 from kubefathom.sources.text.describe import read_describe
 from kubefathom.sources.text.events import read_event_rows
@@ -27,7 +27,7 @@ _READERS: tuple[Reader, ...] = (
     read_stray_log_line,
 )
 _PROSE_BEFORE_OUTPUT = 2
-_SWITCH = re.compile(r"\b(?:kubens|kns) +([a-z0-9][a-z0-9-]{0,62})$")
+_SWITCH = regex(r"\b(?:kubens|kns) +([a-z0-9][a-z0-9-]{0,62})$")
 
 
 def scan(paste: Paste, file: str, text: str) -> None:

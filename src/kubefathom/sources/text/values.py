@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 
 AGE = r"(?:(?:\d{1,5}[ydhms]){1,3}|<unknown>|<invalid>)"
 DATE = r"[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d [+-]\d{4}"
@@ -14,9 +15,9 @@ NOTHING = ("", "<none>", "<unset>", "<nil>", "<unknown>", "<default>", "N/A")
 _SECONDS = {"y": 365 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _OLDEST = timedelta(days=50 * 365)
 _ACCESS_MODES = {"RWO": "ReadWriteOnce", "ROX": "ReadOnlyMany", "RWX": "ReadWriteMany", "RWOP": "ReadWriteOncePod"}
-_LABEL = re.compile(r"([\w./-]+)=(\S*)")
-_REQUIREMENT = re.compile(r"(!?)([\w./-]+)(?: (in|notin) \(([^()]*)\)|(!?=)=?([\w.-]*))?")
-_NODE_REQUIREMENT = re.compile(r"(?:Term \d+: +)?([\w./-]+) (in|notin|exists|doesnotexist|gt|lt)(?: \[(.*)\])?")
+_LABEL = regex(r"([\w./-]+)=(\S*)")
+_REQUIREMENT = regex(r"(!?)([\w./-]+)(?: (in|notin) \(([^()]*)\)|(!?=)=?([\w.-]*))?")
+_NODE_REQUIREMENT = regex(r"(?:Term \d+: +)?([\w./-]+) (in|notin|exists|doesnotexist|gt|lt)(?: \[(.*)\])?")
 _OPERATORS = {name.lower(): name for name in ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")}
 
 

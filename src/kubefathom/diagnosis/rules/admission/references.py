@@ -1,6 +1,5 @@
 """Objects that must exist before a pod can be created."""
 
-import re
 from collections.abc import Iterator
 
 from kubefathom.cluster.model import (
@@ -16,6 +15,7 @@ from kubefathom.diagnosis.fixes import create, manual, nested
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.admission.refusal import Refusal, template_fix
+from kubefathom.patterns import regex
 from kubefathom.platforms.admission.defaults import BUILT_IN_PRIORITIES
 from kubefathom.platforms.messages import Message
 from kubefathom.platforms.messages.admission import (
@@ -28,7 +28,7 @@ from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import listed, near_miss
 
-_ACCOUNT_SUFFIX = re.compile(r"-(?:sa|service-?account)$")
+_ACCOUNT_SUFFIX = regex(r"-(?:sa|service-?account)$")
 
 
 @rule("service-account-missing")

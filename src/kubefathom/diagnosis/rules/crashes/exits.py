@@ -25,12 +25,13 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LAST, link, rule
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import programs
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import duration
 
-_DETACHES = re.compile(r"\S+ ?(?<!&)&\s*$|--(?:daemon(?:ize)?|detach|fork)\b(?![ =]no)|\bservice \S+ start\b|\bnginx$")
+_DETACHES = regex(r"\S+ ?(?<!&)&\s*$|--(?:daemon(?:ize)?|detach|fork)\b(?![ =]no)|\bservice \S+ start\b|\bnginx$")
 _EXIT_MEANINGS = {
     126: "a command is not executable",
     127: "a command was not found",

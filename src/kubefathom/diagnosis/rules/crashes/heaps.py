@@ -22,6 +22,7 @@ from kubefathom.diagnosis.rules.crashes.memory import (
 )
 from kubefathom.diagnosis.rules.probes.failures import failing_probe
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import programs
 from kubefathom.results.findings import Confidence, Fix
 
@@ -29,8 +30,8 @@ HEAP_SHARE = 0.7
 """Of the limit. The rest is for class metadata, threads, buffers and code."""
 _TOO_TIGHT = 0.88
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
-_RAM_PERCENTAGE = re.compile(r"-XX:MaxRAMPercentage=(\d{1,3})(?:\.\d+)?")
-_INITIAL_HEAP = re.compile(r"-Xms(\d{1,15})([kKmMgG]?)")
+_RAM_PERCENTAGE = regex(r"-XX:MaxRAMPercentage=(\d{1,3})(?:\.\d+)?")
+_INITIAL_HEAP = regex(r"-Xms(\d{1,15})([kKmMgG]?)")
 
 
 class _Heap(Struct, frozen=True):

@@ -1,6 +1,5 @@
 """Programs that stay Ready while their log shows that they fail at their work."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from kubefathom.diagnosis.rules.dependencies.outages import proven_fault
 from kubefathom.diagnosis.rules.permissions import rbac_denied
 from kubefathom.diagnosis.rules.permissions.files import volume_full, volume_not_writable
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import Message, clients, programs
 from kubefathom.results.findings import Severity
 
@@ -27,7 +27,7 @@ _STILL_FAILING_WITHIN = 4
 _REPEATS = 3
 _DATABASE_PORTS = (1433, 3306, 5432, 5672, 6379, 6432)
 """A server logs the logins that it refuses to others in the same words."""
-_CLOCK = re.compile(r"(\d{4}[-/]\d\d[-/]\d\d)[T ](\d\d:\d\d:\d\d)")
+_CLOCK = regex(r"(\d{4}[-/]\d\d[-/]\d\d)[T ](\d\d:\d\d:\d\d)")
 _MARK = "system:serviceaccount:"
 
 

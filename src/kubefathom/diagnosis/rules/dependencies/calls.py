@@ -12,12 +12,13 @@ from kubefathom.diagnosis.clues.settings import Setting, expanded, holding, sett
 from kubefathom.diagnosis.clues.testimony import complaints, is_error, telling_lines
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import clients, programs
 from kubefathom.platforms.services.addresses import addresses_in
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1", "[::1]", "0.0.0.0")
-_IP = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
-_WAITS = re.compile(r"\b(?:until|while|wait-for|dockerize)\b")
+_IP = regex(r"\d{1,3}(?:\.\d{1,3}){3}")
+_WAITS = regex(r"\b(?:until|while|wait-for|dockerize)\b")
 _MOST_CALLS = 6
 
 

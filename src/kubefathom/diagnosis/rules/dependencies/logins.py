@@ -15,6 +15,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.dependencies.calls import service_named
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import clients, programs
 from kubefathom.platforms.services.addresses import addresses_in
 from kubefathom.platforms.services.backends import Backend, backends_of
@@ -22,15 +23,15 @@ from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import near_miss
 
-_PASSWORD = re.compile(r"(?i)pass|pwd|auth|token|api_?key")
-_USER = re.compile(r"(?i)user(?:_?name)?$")
-_CONNECTION_STRING = re.compile(r"(?i)ur[li]$|dsn|conn")
-_ADMINISTRATOR = re.compile(r"(?i)root|admin|repl")
+_PASSWORD = regex(r"(?i)pass|pwd|auth|token|api_?key")
+_USER = regex(r"(?i)user(?:_?name)?$")
+_CONNECTION_STRING = regex(r"(?i)ur[li]$|dsn|conn")
+_ADMINISTRATOR = regex(r"(?i)root|admin|repl")
 _FAMILIES = (
-    (re.compile(r"WRONGPASS|NOAUTH|ERR invalid password|(?i:redis)"), re.compile(r"(?i)redis|cache|valkey")),
-    (re.compile(r"ACCESS[_-]REFUSED|(?i:amqp)"), re.compile(r"(?i)rabbit|amqp|mq|broker")),
-    (re.compile(r"(?i)kafka"), re.compile(r"(?i)kafka|sasl|broker")),
-    (re.compile(r""), re.compile(r"(?i)db|database|sql|pg|postgres|mongo|maria")),
+    (regex(r"WRONGPASS|NOAUTH|ERR invalid password|(?i:redis)"), regex(r"(?i)redis|cache|valkey")),
+    (regex(r"ACCESS[_-]REFUSED|(?i:amqp)"), regex(r"(?i)rabbit|amqp|mq|broker")),
+    (regex(r"(?i)kafka"), regex(r"(?i)kafka|sasl|broker")),
+    (regex(r""), regex(r"(?i)db|database|sql|pg|postgres|mongo|maria")),
 )
 """How a server words its refusal, and what its variables and Services tend to be called."""
 

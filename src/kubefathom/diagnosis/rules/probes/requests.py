@@ -15,12 +15,13 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, rule
 from kubefathom.diagnosis.rules.probes.failures import Failure, check_of, failing_probe, port_of, probes_of, retargeted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Fix
 
 _SIGNS = (Sign.CRASHING, Sign.NOT_READY)
-_MANAGEMENT = re.compile(r"(?i)manage|mgmt|admin|health|actuator")
+_MANAGEMENT = regex(r"(?i)manage|mgmt|admin|health|actuator")
 
 
 @link(*_SIGNS, order=38)

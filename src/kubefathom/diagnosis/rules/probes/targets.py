@@ -15,6 +15,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import link, rule
 from kubefathom.diagnosis.rules.probes.failures import Failure, failing_probe, port_of, probes_of, retargeted
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
+from kubefathom.patterns import regex
 from kubefathom.platforms.messages import clients, kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Confidence, Fix
@@ -22,14 +23,14 @@ from kubefathom.wording import listed
 
 _SIGNS = (Sign.CRASHING, Sign.NOT_READY)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1", "[::1]")
-_BINDS_LOOPBACK = re.compile(
+_BINDS_LOOPBACK = regex(
     r"(?:^(?:BIND|LISTEN)\w*|^SERVER_ADDRESS|\s(?:-b|--bind|--listen|runserver)|\s--host(?=.*--port)) ?[= ]"
     r"(?P<host>127\.0\.0\.1|localhost)(?::(?P<port>\d+))?(?!\S)"
 )
-_SIDE_PORT = re.compile(r"(?i)jmx|metric|prometheus|debug|pprof|dt_socket")
-_LISTEN_DIRECTIVE = re.compile(r"(?im)^\s*listen\s+(?:\S*:)?(\d{2,5})\b")
-_OWN_PORT_VARIABLE = re.compile(r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT")
-_OWN_PORT_FLAG = re.compile(r"--?(?:(?:server|http|web)[.-])?(?:port|listen|bind|addr)[\w-]*[= ](?:\S*:)?(\d{2,5})\b")
+_SIDE_PORT = regex(r"(?i)jmx|metric|prometheus|debug|pprof|dt_socket")
+_LISTEN_DIRECTIVE = regex(r"(?im)^\s*listen\s+(?:\S*:)?(\d{2,5})\b")
+_OWN_PORT_VARIABLE = regex(r"(?:(?:HTTP|SERVER|APP|LISTEN|WEB)_)?PORT")
+_OWN_PORT_FLAG = regex(r"--?(?:(?:server|http|web)[.-])?(?:port|listen|bind|addr)[\w-]*[= ](?:\S*:)?(\d{2,5})\b")
 
 
 @rule("listens-on-loopback", *_SIGNS, order=40)

@@ -1,7 +1,6 @@
 """Required pod affinity that finds no pod to be near."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -24,10 +23,12 @@ from kubefathom.results.findings import Evidence
 from kubefathom.wording import capitalised, listed, near_miss
 
 
-@dataclass(frozen=True)
-class NoCompanion(Obstacle):
-    term: PodAffinityTerm = field(compare=False)
+class NoCompanion(Obstacle, frozen=True):
+    term: PodAffinityTerm
     index: int
+
+    def __hash__(self) -> int:
+        return hash((self.distance, self.index))  # a term holds a dict, and its index stands for it
 
     def brief(self) -> str:
         return f"no pod {selector_of(self.term)} near, as its pod affinity requires"

@@ -1,7 +1,6 @@
 """An extended resource, such as a GPU, that a node does not advertise."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import DaemonSet, Document, Node
@@ -21,8 +20,7 @@ from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import near_miss
 
 
-@dataclass(frozen=True)
-class NotOffered(Obstacle):
+class NotOffered(Obstacle, frozen=True):
     resource: str
     meant: str | None = None
     """A resource with a similar name that the node does offer."""

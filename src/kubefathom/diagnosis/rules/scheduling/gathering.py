@@ -1,7 +1,6 @@
 """Turns placement's blockers into obstacles, which know how far they are from the author's intent."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kubefathom.cluster.model import Node
 from kubefathom.diagnosis.cause import Cause
@@ -32,8 +31,7 @@ from kubefathom.results.findings import Evidence
 _NATIVE = ("cpu", "memory", "ephemeral-storage")
 
 
-@dataclass(frozen=True)
-class Fixed(Obstacle):
+class Fixed(Obstacle, frozen=True):
     """A blocker that no change of the pod's placement rules would lift, such as where its volume lies."""
 
     gist: str

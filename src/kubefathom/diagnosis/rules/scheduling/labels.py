@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
@@ -52,8 +51,7 @@ _UNTELLING_VALUES = ("", "true", "false", "yes", "no", "enabled", "default", "li
 _PLATFORM_KEYS = (ARCH_LABEL, OS_LABEL, FORMER_LABELS[ARCH_LABEL], FORMER_LABELS[OS_LABEL])
 
 
-@dataclass(frozen=True)
-class LabelUnmet(Obstacle):
+class LabelUnmet(Obstacle, frozen=True):
     wanted: Requirement
     term: int | None
     """Which term of the node affinity holds it; None for the nodeSelector."""

@@ -1,7 +1,6 @@
 """Other pods that keep a pod away: host ports and anti-affinity."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from kubefathom.cluster.model import (
     HOSTNAME_LABEL,
@@ -34,8 +33,7 @@ _WAKE_SCHEDULER = manual(
 _REPLACE_OLD = manual("The running pods keep the old term, which repels the new ones too: delete them one at a time.")
 
 
-@dataclass(frozen=True)
-class PortTaken(Obstacle):
+class PortTaken(Obstacle, frozen=True):
     ports: tuple[int, ...]
     yields_to_departure = True
 
@@ -69,13 +67,23 @@ class PortTaken(Obstacle):
                     port.pop("hostPort", None)
 
 
-@dataclass(frozen=True)
-class Repelled(Obstacle):
-    term: PodAffinityTerm = field(compare=False)
+class Repelled(Obstacle, frozen=True):
+    term: PodAffinityTerm
     index: int
     is_own: bool
     """The term is the pod's, rather than that of the pods already there."""
     yields_to_departure = True
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        """The terms of the pods already there may differ from node to node."""
+        return isinstance(other, Repelled) and other._key == self._key
+
+    @property
+    def _key(self) -> tuple[int, int, bool]:
+        return self.distance, self.index, self.is_own
 
     def brief(self) -> str:
         return "barred by anti-affinity"

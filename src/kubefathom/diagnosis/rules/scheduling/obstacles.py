@@ -1,8 +1,7 @@
 """The terms of the search: what stands between a pod and a node, and what could be changed about it."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from typing import ClassVar, TypeVar
@@ -130,8 +129,7 @@ class Case(Struct, frozen=True, eq=False, dict=True):
         return named(nodes)
 
 
-@dataclass(frozen=True)
-class Obstacle(ABC):
+class Obstacle(Struct, frozen=True):
     """One reason for which a node refuses a pod. Nodes with equal obstacles are judged together."""
 
     distance: int

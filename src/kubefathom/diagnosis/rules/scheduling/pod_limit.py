@@ -1,7 +1,6 @@
 """Nodes that run as many pods as they may."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kubefathom.cluster.model import DaemonSet, Node
 from kubefathom.cluster.quantity import amount
@@ -18,8 +17,7 @@ from kubefathom.wording import capitalised, counted, listed
 _KUBELET_DEFAULT_MAX_PODS = 110
 
 
-@dataclass(frozen=True)
-class NoSlot(Obstacle):
+class NoSlot(Obstacle, frozen=True):
     yields_to_departure = True
 
     def brief(self) -> str:

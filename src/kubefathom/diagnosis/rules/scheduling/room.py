@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kubefathom.cluster.model import Node, Pod
 from kubefathom.cluster.owners import workload_of
@@ -31,8 +30,7 @@ _MOST_SHOWN = 3
 _NOT_USAGE = "Low actual usage: the scheduler adds up requests and never looks at what pods use."
 
 
-@dataclass(frozen=True)
-class Short(Obstacle):
+class Short(Obstacle, frozen=True):
     resource: str
     too_small: bool
     """The node would not hold the pod even if it were empty."""

@@ -1,7 +1,6 @@
 """A topology spread constraint that leaves a pod no node."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from kubefathom.cluster.model import Deployment, Document, Node, Requirement
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL, workload_of
@@ -19,8 +18,7 @@ POLICIES_SINCE = (1, 26)
 LABEL_KEYS_SINCE = (1, 27)
 
 
-@dataclass(frozen=True)
-class Skewed(Obstacle):
+class Skewed(Obstacle, frozen=True):
     index: int
     unlabelled: bool
     """The node lacks the topology key."""

@@ -1,7 +1,6 @@
 """Taints and cordons."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -45,8 +44,7 @@ _CONDITION_MEANINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Untolerated(Obstacle):
+class Untolerated(Obstacle, frozen=True):
     """A taint that someone set on purpose."""
 
     taint: Taint
@@ -101,8 +99,7 @@ class Untolerated(Obstacle):
         node["spec"]["taints"] = kept
 
 
-@dataclass(frozen=True)
-class Unready(Obstacle):
+class Unready(Obstacle, frozen=True):
     """A taint that a component sets and removes. Tolerating it would only hide the node's fault."""
 
     taint: Taint
@@ -126,8 +123,7 @@ class Unready(Obstacle):
         return self.taint.key.startswith(_LEAVING)
 
 
-@dataclass(frozen=True)
-class Cordoned(Obstacle):
+class Cordoned(Obstacle, frozen=True):
     def brief(self) -> str:
         return "cordoned"
 

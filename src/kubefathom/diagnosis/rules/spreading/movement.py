@@ -1,6 +1,5 @@
 """Which pods could move, where to, and the fixes that move them."""
 
-import re
 from collections.abc import Sequence
 
 from kubefathom.cluster.cluster import Cluster, grouped
@@ -8,6 +7,7 @@ from kubefathom.cluster.model import Deployment, Node, Pod, ReplicaSet, Replicat
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.simulation import placement_for
+from kubefathom.patterns import regex
 from kubefathom.placement.node_rules import BARRING_EFFECTS
 from kubefathom.platforms.fargate import is_fargate_node
 from kubefathom.results.commands import shell
@@ -16,7 +16,7 @@ from kubefathom.results.findings import Fix, Risk
 NEVER_MOVES = "The scheduler places a pod once, when it is created, and never moves running pods."
 REQUESTS_DO_NOT_MOVE = "Setting requests alone: they steer later placements, and move nothing that is running."
 LONG_RUNNING = (Deployment, StatefulSet, ReplicaSet, ReplicationController)
-_GENERATED_SUFFIX = re.compile(r"-[a-z0-9]{5}$")
+_GENERATED_SUFFIX = regex(r"-[a-z0-9]{5}$")
 
 
 def is_open(node: Node) -> bool:

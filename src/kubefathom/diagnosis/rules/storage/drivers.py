@@ -1,6 +1,5 @@
 """Finds the workloads that make up a CSI driver, and says what is wrong when one is absent or down."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -28,6 +27,7 @@ from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
+from kubefathom.patterns import regex
 from kubefathom.platforms.aws import ebs, iam
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.messages.storage import CALL_TIMED_OUT
@@ -35,7 +35,7 @@ from kubefathom.results.commands import kubectl, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix
 from kubefathom.wording import near_miss
 
-_WORD = re.compile(r"[a-z0-9]+")
+_WORD = regex(r"[a-z0-9]+")
 _COMMON_WORDS = frozenset({
     "csi", "com", "io", "org", "net", "dev", "k8s", "aws", "sigs", "storage", "driver", "kubernetes", "cluster",
     "rancher", "external", "provisioner", "example",

@@ -1,6 +1,5 @@
 """Objects that a finalizer keeps from being deleted."""
 
-import re
 from collections.abc import Sequence
 
 from kubefathom.cluster.cluster import Cluster
@@ -13,6 +12,7 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, link, rule
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.diagnosis.symptoms.terminating import is_overdue
+from kubefathom.patterns import regex
 from kubefathom.results.commands import compact_json, kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import duration, listed
@@ -29,7 +29,7 @@ _COMMON_WORDS = frozenset({
     "com", "io", "org", "net", "dev", "sh", "k8s", "kubernetes", "sigs", "example", "internal", "finalizer",
     "finalizers", "cleanup", "protection", "resources", "controller", "operator", "external", "delete", "deletion",
 })  # fmt: skip
-_WORD = re.compile(r"[a-z0-9]+")
+_WORD = regex(r"[a-z0-9]+")
 
 
 def stuck_for(cluster: Cluster, found: Object) -> str:

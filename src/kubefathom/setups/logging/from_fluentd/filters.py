@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import grouped
+from kubefathom.patterns import regex
 from kubefathom.platforms.log_router.environment import Setting
 from kubefathom.setups.logging.from_fluentd.grep import DROP_MARKED, SET_MARK, convert_grep, one_line_regex
 from kubefathom.setups.logging.from_fluentd.options import Options
@@ -24,7 +25,7 @@ _LEAVE_RECORDS_ALONE = {
     "prometheus": "it only counts records",
     "stdout": "it only prints records",
 }
-_WORD = re.compile(r"[\w./@-]+")
+_WORD = regex(r"[\w./@-]+")
 
 
 class Context(Struct, frozen=True):

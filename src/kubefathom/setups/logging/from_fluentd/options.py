@@ -1,14 +1,13 @@
 """A directive's settings, with a record of which were used."""
 
-import re
-
+from kubefathom.patterns import regex
 from kubefathom.platforms.fluentd.grammar import Directive, items_of
 from kubefathom.platforms.log_router.environment import Setting
 from kubefathom.setups.logging.leftovers import Unconvertible, needed
 from kubefathom.setups.logging.pipeline import Pipeline
 
 _BOOKKEEPING = ("@type", "type", "@id", "id", "@log_level", "log_level")
-_BUFFERING = re.compile(r"buffer|flush|retry|retries|chunk|queue|num_threads|concurrency")
+_BUFFERING = regex(r"buffer|flush|retry|retries|chunk|queue|num_threads|concurrency")
 _BUFFERS = "Fluent Bit buffers and retries in its own way"
 
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kubefathom.patterns import regex
 from kubefathom.platforms.log_router.files import ConfigError
 from kubefathom.platforms.log_router.validator import RETENTION_DAYS
 from kubefathom.setups.logging.from_fluentd.options import Options
@@ -16,7 +17,7 @@ from kubefathom.setups.logging.patterns import Tag
 from kubefathom.setups.logging.pipeline import Entries, Lane, entries
 
 _OWN_KEYS = ("aws_key_id", "aws_sec_key", "access_key_id", "secret_access_key")
-_NAME = re.compile(r"[^\s$]*")
+_NAME = regex(r"[^\s$]*")
 
 
 class Delivery(Struct):

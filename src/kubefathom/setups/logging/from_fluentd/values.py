@@ -6,14 +6,15 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from kubefathom.patterns import regex
 from kubefathom.platforms.log_router.files import Place
 from kubefathom.setups.logging.leftovers import Unconvertible
 from kubefathom.setups.logging.patterns import Tag
 
 _KEY = r"""["']([\w./@-]+)["']"""
-_RECORD = re.compile(rf"record(?:\[{_KEY}\])+|record\.dig\((?:\s*{_KEY}\s*,?)+\)")
-_TAG = re.compile(r"tag(?:(?P<how>_parts|_prefix|_suffix|)\[(?P<index>-?\d{1,3})\])?")
-_PLACEHOLDER = re.compile(r"\$\{((?:[^{}]|\{[^{}]*\})*)\}")
+_RECORD = regex(rf"record(?:\[{_KEY}\])+|record\.dig\((?:\s*{_KEY}\s*,?)+\)")
+_TAG = regex(r"tag(?:(?P<how>_parts|_prefix|_suffix|)\[(?P<index>-?\d{1,3})\])?")
+_PLACEHOLDER = regex(r"\$\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
 class Field(Struct, frozen=True):

@@ -1,14 +1,13 @@
 """The `Data` section of a ConfigMap's or a Secret's description. A Secret's values are never kept."""
 
-import re
-
+from kubefathom.patterns import regex
 from kubefathom.sources.text.boundaries import may_continue
 from kubefathom.sources.text.commands import command_on
 from kubefathom.sources.text.describe.outline import Field, heading_of
 from kubefathom.sources.text.paste import Paste, View
 
-_SIZED_KEY = re.compile(r"([\w.-]+): +(\d+ bytes$)?")
-_KEY = re.compile(r"([\w.-]+):")
+_SIZED_KEY = regex(r"([\w.-]+): +(\d+ bytes$)?")
+_KEY = regex(r"([\w.-]+):")
 
 
 def read_data(paste: Paste, view: View, root: Field, start: int) -> int:

@@ -1,27 +1,26 @@
 """One container in `describe` output: its spec, and in a pod its status."""
 
-import re
-
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.values import int_or_string, number, parse_date, shown, without_blanks
 
 SHOWN = "name image command args env envFrom resources volumeMounts livenessProbe readinessProbe startupProbe ports"
 """The fields that are there if they are set."""
 
-_PORT = re.compile(r"\b(\d{1,5})/([A-Z]+)(?: \(([\w-]+)\))?")
-_PROBE = re.compile(
+_PORT = regex(r"\b(\d{1,5})/([A-Z]+)(?: \(([\w-]+)\))?")
+_PROBE = regex(
     r"(?P<how>exec|http-get|tcp-socket|grpc) (?P<target>.*?) ?delay=(\d{1,9})s timeout=(\d{1,9})s period=(\d{1,9})s"
     r" (?:#success|successThreshold)=(\d{1,9}) (?:#failure|failureThreshold)=(\d{1,9})"
 )
 _PROBE_NUMBERS = ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
-_ADDRESS = re.compile(r"(?:(https?)://)?(\[[^\]]*\]|[^:/]*):([\w-]+)(/\S*)?")
-_VARIABLE = re.compile(r"([A-Za-z_][\w.-]*):(?:\s+(.*))?")
-_KEY_REFERENCE = re.compile(r"<set to the key '([^']*)' (in secret|of config map) '([^']*)'>\s*(Optional: true)?")
-_FIELD_REFERENCE = re.compile(r"(?:^| )\((?:v1)?:((?:metadata|spec|status)\.\S+)\)$")
-_RESOURCE_REFERENCE = re.compile(r" \(((?:limits|requests)\.[\w-]+)\)$")
-_ENV_SOURCE = re.compile(r"(\S+) (ConfigMap|Secret)(?: with prefix '([^']*)')? Optional: (true|false)")
-_MOUNT = re.compile(r'(\S.{0,1000}?) from (\S+) \((r[ow])(?:,path="([^"]*)")?[^()]*\)')
+_ADDRESS = regex(r"(?:(https?)://)?(\[[^\]]*\]|[^:/]*):([\w-]+)(/\S*)?")
+_VARIABLE = regex(r"([A-Za-z_][\w.-]*):(?:\s+(.*))?")
+_KEY_REFERENCE = regex(r"<set to the key '([^']*)' (in secret|of config map) '([^']*)'>\s*(Optional: true)?")
+_FIELD_REFERENCE = regex(r"(?:^| )\((?:v1)?:((?:metadata|spec|status)\.\S+)\)$")
+_RESOURCE_REFERENCE = regex(r" \(((?:limits|requests)\.[\w-]+)\)$")
+_ENV_SOURCE = regex(r"(\S+) (ConfigMap|Secret)(?: with prefix '([^']*)')? Optional: (true|false)")
+_MOUNT = regex(r'(\S.{0,1000}?) from (\S+) \((r[ow])(?:,path="([^"]*)")?[^()]*\)')
 
 
 def container_spec(section: Field) -> Document:

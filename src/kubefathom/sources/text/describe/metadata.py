@@ -1,15 +1,14 @@
 """The parts of `describe` output that kinds share: labels, annotations, owner and conditions."""
 
-import re
-
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.paste import View
 from kubefathom.sources.text.values import DATE, parse_date, parse_labels, without_blanks
 
-_ANNOTATION = re.compile(r"([A-Za-z0-9][\w./-]*)(?:=|: |:$)(.*)")
-_CONDITION = re.compile(r"(?P<type>[A-Za-z][\w./-]*) (?P<status>True|False|Unknown)(?: (?P<rest>.*))?")
-_DATES = re.compile(rf"(?:({DATE}) ?)?(?:({DATE}) ?)?(?:([A-Z][a-z]*[A-Z]\w*|[A-Z]\w+$)(?: |$))?(.*)")
+_ANNOTATION = regex(r"([A-Za-z0-9][\w./-]*)(?:=|: |:$)(.*)")
+_CONDITION = regex(r"(?P<type>[A-Za-z][\w./-]*) (?P<status>True|False|Unknown)(?: (?P<rest>.*))?")
+_DATES = regex(rf"(?:({DATE}) ?)?(?:({DATE}) ?)?(?:([A-Z][a-z]*[A-Z]\w*|[A-Z]\w+$)(?: |$))?(.*)")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _CONDITION_COLUMNS = {
     "Pod": "type status",

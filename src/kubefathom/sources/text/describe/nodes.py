@@ -1,18 +1,17 @@
 """`describe node`, which also names the node's pods and what they request."""
 
-import re
-
 from kubefathom.cluster.documents import mappings
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe.containers import quantities
 from kubefathom.sources.text.describe.metadata import fill_conditions, show
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.paste import Form, Paste, Place, Subject, View
 from kubefathom.sources.text.values import AGE, parse_age, parse_date, without_blanks
 
-_TAINT = re.compile(r"([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|NoExecute|PreferNoSchedule)")
+_TAINT = regex(r"([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|NoExecute|PreferNoSchedule)")
 _SHARE = r" (\d\S*) \(-?\d+%\)"
-_POD = re.compile(rf"([a-z0-9-]+) ([a-z0-9][a-z0-9.-]*){_SHARE * 4}(?: ({AGE}))?")
-_ALLOCATED = re.compile(r"([a-z][\w./-]*) (\d\S*) .*")
+_POD = regex(rf"([a-z0-9-]+) ([a-z0-9][a-z0-9.-]*){_SHARE * 4}(?: ({AGE}))?")
+_ALLOCATED = regex(r"([a-z][\w./-]*) (\d\S*) .*")
 _SYSTEM_INFO = {
     "Kernel Version": "kernelVersion",
     "OS Image": "osImage",

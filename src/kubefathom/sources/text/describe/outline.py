@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, field
 
+from kubefathom.patterns import regex
 from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue, rejoined
 from kubefathom.sources.text.commands import command_on
 from kubefathom.sources.text.describe import vocabulary as words
@@ -12,8 +13,8 @@ from kubefathom.sources.text.events import is_event_line
 from kubefathom.sources.text.lines import LONGEST_LINE, Line
 from kubefathom.sources.text.paste import Paste
 
-_HEADING = re.compile(r"([A-Z][\w-]{0,40}(?: [\w-]{1,20}){0,7}):(?:\s+(.*))?")
-_MEMBER = re.compile(r"([a-z0-9][a-z0-9.-]{0,252}):")
+_HEADING = regex(r"([A-Z][\w-]{0,40}(?: [\w-]{1,20}){0,7}):(?:\s+(.*))?")
+_MEMBER = regex(r"([a-z0-9][a-z0-9.-]{0,252}):")
 _LONGEST_MESSAGE = 100
 """In lines. The kubelet keeps at most 80 of a log as a container's last words."""
 

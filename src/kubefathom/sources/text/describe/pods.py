@@ -5,6 +5,7 @@ from datetime import datetime
 
 from kubefathom.cluster.documents import mappings
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe import containers, volumes
 from kubefathom.sources.text.describe.metadata import fill_conditions, fill_labels, show
 from kubefathom.sources.text.describe.outline import Field
@@ -12,12 +13,12 @@ from kubefathom.sources.text.paste import EventView, Paste, View, dig
 from kubefathom.sources.text.tables.rows import set_phase
 from kubefathom.sources.text.values import number, parse_date, parse_labels, parse_selector, shown, without_blanks
 
-_TOLERATION = re.compile(
+_TOLERATION = regex(
     r"(?P<key>(?!op=Exists)[\w./-]+)?(?:=(?P<value>[\w.-]*))?(?::(?P<effect>NoSchedule|NoExecute|PreferNoSchedule))?"
     r"(?P<exists> ?op=Exists)?(?: for (?P<seconds>-?\d{1,12})s)?"
 )
 _SPREADS = "Topology Spread Constraints"
-_SPREAD = re.compile(r"(\S+):(\w+) when max skew (\d{1,9}) is exceeded(?: for selector (.*))?")
+_SPREAD = regex(r"(\S+):(\w+) when max skew (\d{1,9}) is exceeded(?: for selector (.*))?")
 
 
 def fill_pod(paste: Paste, view: View, root: Field) -> None:

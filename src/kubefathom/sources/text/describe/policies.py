@@ -1,23 +1,22 @@
 """`describe` of what sets limits: quotas, limit ranges, namespaces, accounts, autoscalers and budgets."""
 
-import re
-
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe.metadata import fill_conditions, show
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.paste import Form, Paste, Place, Subject, View
 from kubefathom.sources.text.tables.rows import set_phase, set_scale_target, utilisation
 from kubefathom.sources.text.values import counts, int_or_string, number, parse_selector, shown
 
-_USAGE = re.compile(r"([a-z][\w./-]*) (\d\S*) (\d\S*)")
-_RANGE = re.compile(r"(Container|Pod|PersistentVolumeClaim) (\S+)" + r" (-|\d\S*)" * 5)
+_USAGE = regex(r"([a-z][\w./-]*) (\d\S*) (\d\S*)")
+_RANGE = regex(r"(Container|Pod|PersistentVolumeClaim) (\S+)" + r" (-|\d\S*)" * 5)
 _BOUNDS = ("min", "max", "defaultRequest", "default", "maxLimitRequestRatio")
-_RESOURCE_METRIC = re.compile(
+_RESOURCE_METRIC = regex(
     r'resource (?P<name>\S+)(?: of container "(?P<container>[^"]*)")? on pods'
     r"(?P<share> \(as a percentage of request\))?:"
     r" (?P<now>\S+)(?: \(\S+\))? / (?P<goal>\S+)"
 )
-_OTHER_METRIC = re.compile(
+_OTHER_METRIC = regex(
     r'"(?P<name>[^"]*)" (?P<on>on pods|on \S+)? ?'
     r"(?:\(target(?P<average> average)? value\))?: \S+ / (?P<goal>\S+)"
 )

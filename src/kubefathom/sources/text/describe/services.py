@@ -3,14 +3,15 @@
 import re
 
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.paste import Form, Paste, Subject, View
 from kubefathom.sources.text.tables.rows import set_endpoints
 from kubefathom.sources.text.values import int_or_string, parse_labels, shown, without_blanks
 
-_PORT = re.compile(r"(\S+) +(\d{1,5})[/ ]+([A-Z]+)")
-_ROUTE = re.compile(r"(?:(?P<path>/\S*) )?(?P<service>[a-z0-9-]+):(?P<port>[\w-]+)(?: \(.*)?")
-_HOST = re.compile(r"\*|(?:\*\.)?[a-z0-9][a-z0-9.-]*")
+_PORT = regex(r"(\S+) +(\d{1,5})[/ ]+([A-Z]+)")
+_ROUTE = regex(r"(?:(?P<path>/\S*) )?(?P<service>[a-z0-9-]+):(?P<port>[\w-]+)(?: \(.*)?")
+_HOST = regex(r"\*|(?:\*\.)?[a-z0-9][a-z0-9.-]*")
 
 
 def fill_service(paste: Paste, view: View, root: Field) -> None:

@@ -1,9 +1,8 @@
 """`describe` of the controllers that own pods."""
 
-import re
-
 from kubefathom.cluster.documents import mapping
 from kubefathom.cluster.model import REVISION_ANNOTATION, Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.describe.metadata import fill_conditions
 from kubefathom.sources.text.describe.outline import Field
 from kubefathom.sources.text.describe.pods import fill_template
@@ -19,8 +18,8 @@ from kubefathom.sources.text.values import (
     shown,
 )
 
-_REPLICA_SET = re.compile(r"(?<![^ ])([a-z0-9][a-z0-9.-]*) \((\d{1,9})/(\d{1,9}) replicas created\)")
-_ROLLING = re.compile(r"(\S+) max unavailable, (\S+) max surge")
+_REPLICA_SET = regex(r"(?<![^ ])([a-z0-9][a-z0-9.-]*) \((\d{1,9})/(\d{1,9}) replicas created\)")
+_ROLLING = regex(r"(\S+) max unavailable, (\S+) max surge")
 _DAEMON_COUNTS = {
     "Desired Number of Nodes Scheduled": "desiredNumberScheduled",
     "Current Number of Nodes Scheduled": "currentNumberScheduled",

@@ -1,8 +1,7 @@
 """`kubectl get` tables: with or without their header, their command or the spacing of their columns."""
 
-import re
-
 from kubefathom.cluster.kinds import BY_KIND, kind_spelled
+from kubefathom.patterns import regex
 from kubefathom.sources.text.boundaries import SHORTEST_WRAPPED, may_continue
 from kubefathom.sources.text.commands import Command, is_name
 from kubefathom.sources.text.paste import Form, Paste, Place
@@ -11,8 +10,8 @@ from kubefathom.sources.text.tables.rows import fill_row
 
 _MOST_WRAPS = 4
 _LONGEST_ROW = 3000
-_CAPITALS = re.compile(r"[A-Z][A-Z ()-]*")
-_ROW_LIKE = re.compile(r"[a-z0-9]\S*\s{2,}\S")
+_CAPITALS = regex(r"[A-Z][A-Z ()-]*")
+_ROW_LIKE = regex(r"[a-z0-9]\S*\s{2,}\S")
 
 
 def read_table(paste: Paste, start: int) -> int | None:

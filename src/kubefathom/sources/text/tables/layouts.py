@@ -6,6 +6,7 @@ import re
 from msgspec import Struct
 
 from kubefathom.cluster.kinds import BY_KIND
+from kubefathom.patterns import regex
 from kubefathom.sources.text.values import AGE
 
 Cells = dict[str, str]
@@ -211,4 +212,4 @@ def _layout(kind: str, columns: tuple[str, ...], *, bare: bool = False) -> Layou
         # In a row without a header, a word after AGE is a node only if an address comes before it.
         after_address = r"(?<![a-z])" if bare and column == "NODE" else ""
         parts.append(f"(?:{after_address} ({pattern})){'?' if blank else ''}")
-    return Layout(kind, columns, re.compile("".join(parts), re.ASCII))
+    return Layout(kind, columns, regex("".join(parts), re.ASCII))

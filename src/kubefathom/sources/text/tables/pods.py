@@ -4,16 +4,17 @@ import re
 from datetime import timedelta
 
 from kubefathom.cluster.model import Document
+from kubefathom.patterns import regex
 from kubefathom.sources.text.names import keeps_running
 from kubefathom.sources.text.paste import View
 from kubefathom.sources.text.tables.layouts import Cells
 from kubefathom.sources.text.values import number, parse_age, shown, without_blanks
 
-_POD_FAILURE = re.compile(
+_POD_FAILURE = regex(
     r"Evicted|OutOf\S+|UnexpectedAdmissionError|NodeAffinity|MatchNodeSelector|Shutdown|NodeShutdown|Terminated"
     r"|DeadlineExceeded|Preempting|TopologyAffinityError|SysctlForbidden|NodePorts|AppArmor"
 )
-_ENDED = re.compile(
+_ENDED = regex(
     r"Completed|Error|OOMKilled|StartError|ContainerCannotRun|ContainerStatusUnknown|ExitCode:(\d{1,3})|Signal:\d+"
 )
 _EXIT_CODES = {"Completed": 0, "OOMKilled": 137}
