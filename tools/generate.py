@@ -1,6 +1,7 @@
 """Writes the files that are derived from the code: python -m tools.generate. A test fails while one is stale."""
 
 import html
+import importlib
 import json
 import re
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 import msgspec
 
 from kubefathom.cluster.cluster import grouped
+from kubefathom.diagnosis import index
+from kubefathom.diagnosis.registry import RULES, registry
+from kubefathom.diagnosis.symptom import Sign
 from kubefathom.results.changes import FixReport, UndoReport
 from kubefathom.results.explanations import Explanations
 from kubefathom.results.findings import Diagnosis
@@ -45,12 +49,16 @@ _COLOURS = {
 }
 
 
+INDEX = ROOT / "src/kubefathom/diagnosis/index.py"
+
+
 def generated():
     """Each file's path and text."""
     schemas = {
         ROOT / "src/kubefathom/schemas" / f"{name}.schema.json": schema(result) for name, result in SCHEMAS.items()
     }
     return schemas | {
+        INDEX: rule_index(),
         ROOT / "docs/codes.md": codes_page(),
         ROOT / "docs/screenshot.svg": screenshot("demo", "pvc/uploads"),
     }
@@ -73,6 +81,20 @@ def schema(result):
         )
         + "\n"
     )
+
+
+def rule_index():
+    def line(entry, indent):
+        name = f"{entry.function.__module__.removeprefix(f'{RULES}.')}.{entry.function.__name__}"
+        when = " or ".join(occasion.__name__ for occasion in entry.when)
+        return f'{" " * indent}"{name}{when and " when "}{when}",'
+
+    lines = ['"""The rules in the order of their turns. `./dev generate` writes this from their decorators."""', ""]
+    lines += ["SURVEYS = (", *(line(entry, 4) for entry in registry().surveys), ")", "EXPLAINERS = {"]
+    for sign in Sign:
+        if entries := [line(entry, 8) for entry in registry().explainers if sign in entry.signs]:
+            lines += [f'    "{sign.name}": (', *entries, "    ),"]
+    return "\n".join([*lines, "}  # fmt: skip\n"])
 
 
 def codes_page():
@@ -112,6 +134,9 @@ def screenshot(*arguments):
 
 
 if __name__ == "__main__":
+    # The screenshot is of a diagnosis, which must go by the new index.
+    INDEX.write_text(rule_index())
+    importlib.reload(index)
     for path, text in generated().items():
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)

@@ -5,7 +5,9 @@ import pytest
 
 from kubefathom.cluster.decoding import decode_document
 from kubefathom.cluster.scope import Scope
+from kubefathom.diagnosis import index
 from kubefathom.diagnosis.fixes import items, nested, patch, patch_template
+from kubefathom.diagnosis.lineup import Lineup
 from kubefathom.diagnosis.registry import registry
 from kubefathom.diagnosis.runner import diagnose
 from kubefathom.sources.config import read_config
@@ -45,7 +47,7 @@ def test_a_target_narrows_what_is_reported():
 
 
 def test_a_symptom_that_no_rule_explains_is_reported_with_its_evidence(monkeypatch):
-    monkeypatch.setattr(registry(), "explainers", {})
+    monkeypatch.setattr(index, "EXPLAINERS", {})
     status = {"phase": "Failed", "reason": "Gremlins", "message": "nobody knows"}
     (finding,) = findings_of(node("a"), pod("odd", on="a", status=status))
     assert (finding.code, finding.evidence[0].detail) == ("unexplained", "Gremlins: nobody knows")
@@ -85,7 +87,7 @@ def test_a_rule_that_raises_costs_only_its_own_findings(monkeypatch):
     def faulty(inquiry):
         raise KeyError("x")
 
-    monkeypatch.setattr(registry(), "surveys", [faulty])
+    monkeypatch.setattr(Lineup, "surveys", lambda _: [faulty])
     diagnosis = diagnose(cluster_of(node("a"), broken("web")), Scope()).diagnosis
     assert len(diagnosis.findings) == 1
     assert "the rule faulty" in [gap.what for gap in diagnosis.not_checked]

@@ -9,7 +9,8 @@ from kubefathom.cluster.coverage import AwsLookup, Listing, LogKey, Need
 from kubefathom.cluster.model import Event, Object, Other, Pod
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.focus import Focus
-from kubefathom.diagnosis.registry import registry
+from kubefathom.diagnosis.lineup import Lineup
+from kubefathom.diagnosis.registry import detectors
 from kubefathom.diagnosis.symptom import ContainerSymptom, Symptom
 from kubefathom.results.findings import NotChecked
 
@@ -30,6 +31,7 @@ class Inquiry:
     def __init__(self, cluster: Cluster, focus: Focus) -> None:
         self.cluster = cluster
         self.focus = focus
+        self.lineup = Lineup(self)
         self.needs: dict[Need, None] = {}
         self.notes: dict[NotChecked, None] = {}
         self.bugs: list[Exception] = []
@@ -96,16 +98,16 @@ class Inquiry:
     def symptoms_of(self, subject: Object) -> list[Symptom]:
         """The symptoms of a top-level workload, a bare pod or any other object, in scope or not."""
         if subject not in self._symptoms:
-            detectors = registry().detectors.get(type(subject), ())
-            found = (self.contained(detect, lambda d: list(d(self.cluster, subject))) for detect in detectors)
+            suited = detectors().get(type(subject), ())
+            found = (self.contained(detect, lambda d: list(d(self.cluster, subject))) for detect in suited)
             self._symptoms[subject] = [symptom for symptoms in found for symptom in symptoms or ()]
         return self._symptoms[subject]
 
     def explain(self, symptom: Symptom) -> Cause | None:
         if symptom not in self._causes:
             self._causes[symptom] = None  # ends a cycle, such as a claim and a pod that wait for each other
-            explainers = registry().explainers.get(symptom.sign, ())
-            causes = (self.contained(explain, lambda e: e(self, symptom)) for _, explain in explainers)
+            explainers = self.lineup.explainers(symptom.sign)
+            causes = (self.contained(explain, lambda e: e(self, symptom)) for explain in explainers)
             self._causes[symptom] = next(filter(None, causes), None)
         return self._causes[symptom]
 

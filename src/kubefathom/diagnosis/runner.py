@@ -15,7 +15,7 @@ from kubefathom.diagnosis.findings import findings_from
 from kubefathom.diagnosis.focus import Focus
 from kubefathom.diagnosis.gaps import ask_for_basics, gaps
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import registry
+from kubefathom.diagnosis.registry import detectors
 from kubefathom.diagnosis.rules.unexplained import unexplained
 from kubefathom.diagnosis.silences import is_silenced
 from kubefathom.diagnosis.symptom import PodSymptom, Symptom
@@ -40,7 +40,7 @@ def diagnose(cluster: Cluster, scope: Scope, silences: Sequence[Silence] = ()) -
 def causes_in_focus(inquiry: Inquiry) -> list[Cause]:
     surveyed = [
         cause
-        for look in registry().surveys
+        for look in inquiry.lineup.surveys()
         for cause in inquiry.contained(look, lambda each: list(each(inquiry))) or ()
         if any(map(inquiry.focus.covers, (cause.subject, *cause.affected)))
     ]
@@ -68,7 +68,7 @@ def _symptoms_in_focus(inquiry: Inquiry) -> Iterator[Symptom]:
         for symptom in inquiry.symptoms_of(workload):
             if not isinstance(symptom, PodSymptom) or any(map(focus.wants_pod, symptom.pods)):
                 yield symptom
-    for kind in registry().detectors:
+    for kind in detectors():
         if not issubclass(kind, Workload | Pod):
             for subject in inquiry.cluster.all(kind, focus.namespace):
                 for symptom in inquiry.symptoms_of(subject):

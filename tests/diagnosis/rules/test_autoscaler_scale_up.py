@@ -5,7 +5,7 @@ from kubefathom.cluster.patches import patched
 from kubefathom.cluster.scope import Scope
 from kubefathom.diagnosis.focus import Focus
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.rules.autoscaler import scale_up_note, why_no_node_came
+from kubefathom.diagnosis.rules.autoscaler.scale_up import scale_up_note, why_no_node_came
 from tests.aws_builders import (
     DISCOVERY,
     TEMPLATE,

@@ -77,7 +77,7 @@ def pods_on(cluster: Cluster, daemon_set: DaemonSet, node: Node) -> list[Pod]:
     ]
 
 
-@survey()
+@survey(when=[DaemonSet])
 def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
     cluster = inquiry.cluster
     machines = [node for node in cluster.all(Node) if not is_fargate_node(node)]
@@ -105,7 +105,7 @@ def daemon_sets_that_skip_nodes(inquiry: Inquiry) -> Iterator[Cause]:
                 yield replace(cause, severity=severity, symptom=symptom, affected=[daemon_set.ref])
 
 
-@survey()
+@survey(when=[DaemonSet])
 def daemon_sets_that_match_no_unseen_node(inquiry: Inquiry) -> Iterator[Cause]:
     """At DESIRED 0 a selector, an affinity or a taint excludes every node, though the input does not show which."""
     cluster = inquiry.cluster

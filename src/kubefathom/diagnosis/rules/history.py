@@ -9,7 +9,7 @@ from kubefathom.cluster.model import Job, Pod
 from kubefathom.cluster.owners import pods_of
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.registry import link, registry
+from kubefathom.diagnosis.registry import link
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
 from kubefathom.results.findings import Severity
 from kubefathom.wording import duration
@@ -25,7 +25,7 @@ def only_a_note(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     excuse = "" if inquiry.focus.names(symptom.subject.ref) else _excuse(inquiry.cluster, symptom)
     if not excuse:
         return None
-    rules = (explain for (order, *_), explain in registry().explainers[symptom.sign] if order > _BEFORE_EVERY_RULE)
+    rules = (explain for explain in inquiry.lineup.explainers(symptom.sign) if explain is not only_a_note)
     cause = next(filter(None, (explain(inquiry, symptom) for explain in rules)), None)
     if cause is None or cause.severity is Severity.INFO:
         return cause

@@ -122,7 +122,7 @@ def job_failed(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
     )
 
 
-@survey("job-held-by-sidecar")
+@survey("job-held-by-sidecar", when=[Job])
 def job_held_by_sidecar(inquiry: Inquiry) -> Iterator[Cause]:
     """A Job's work is done, but another container of its pod keeps running, so the Job never completes.
 
@@ -142,7 +142,7 @@ def job_held_by_sidecar(inquiry: Inquiry) -> Iterator[Cause]:
                 break
 
 
-@survey("cronjob-blocked-by-hung-run")
+@survey("cronjob-blocked-by-hung-run", when=[CronJob])
 def cronjob_blocked_by_hung_run(inquiry: Inquiry) -> Iterator[Cause]:
     """A CronJob starts no new runs, because an earlier one hangs and its `concurrencyPolicy` is Forbid.
 

@@ -4,7 +4,7 @@ from kubefathom.cluster.model import Deployment
 from kubefathom.cluster.scope import Scope
 from kubefathom.diagnosis.focus import Focus
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.rules.configuration import missing_references
+from kubefathom.diagnosis.rules.configuration.missing import missing_references
 from tests.builders import cluster_of, resource, waiting
 from tests.suffering import failing, healthy, mounting, only, patched_values
 

@@ -5,7 +5,7 @@ from kubefathom.cluster.model import Origin
 from kubefathom.cluster.scope import Scope
 from kubefathom.diagnosis.focus import Focus
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.rules.storage import foreseen
+from kubefathom.diagnosis.rules.storage.foresight import foreseen
 from tests.builders import (
     claim,
     cluster_of,

@@ -10,6 +10,7 @@ from kubefathom.cluster.model import Deployment, Event, Metadata, PersistentVolu
 from kubefathom.cluster.owners import is_controlled_by, pods_of, workload_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry, is_recent
+from kubefathom.diagnosis.occasions import a_refused_creation, tells_of_a_refusal
 from kubefathom.diagnosis.registry import link, survey
 from kubefathom.diagnosis.rules.admission.denials import admission_denied, creation_refused
 from kubefathom.diagnosis.rules.admission.pod_security import pod_security_violation
@@ -85,13 +86,13 @@ def pods_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
     return cause or _undeclared_mount(refusal) or creation_refused(inquiry, refusal)
 
 
-@survey()
+@survey(when=[a_refused_creation])
 def other_refusals(inquiry: Inquiry) -> Iterator[Cause]:
     """Refusals that leave no workload short of pods: of an operator, a CronJob, or kubectl in a paste."""
     cluster = inquiry.cluster
     heard = set()
     for event in cluster.all(Event, inquiry.focus.namespace):
-        if event.type == "Normal" or not (event.reason == "FailedCreate" or "exceeded quota" in event.message):
+        if event.type == "Normal" or not tells_of_a_refusal(event):
             continue
         involved = event.involved_object
         about = ref_for(

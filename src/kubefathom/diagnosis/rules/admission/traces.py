@@ -10,6 +10,7 @@ from kubefathom.cluster.quantity import format_amount
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_target
 from kubefathom.diagnosis.registry import EARLY, link, survey
 from kubefathom.diagnosis.rules.admission.quota import is_still_full, kept_out, quota_exceeded
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
@@ -30,7 +31,7 @@ def installer_dies_of_a_quota(inquiry: Inquiry, symptom: ContainerSymptom) -> Ca
     return quota_exceeded(inquiry, refusal) if refusal else None
 
 
-@survey()
+@survey(when=[ResourceQuota])
 def operators_that_a_quota_refuses(inquiry: Inquiry) -> Iterator[Cause]:
     """From the logs that were read anyway."""
     cluster = inquiry.cluster
@@ -45,7 +46,7 @@ def operators_that_a_quota_refuses(inquiry: Inquiry) -> Iterator[Cause]:
             yield replace(cause, affected=[refusal.victim], symptom="is refused by the API server")
 
 
-@survey()
+@survey(when=[a_target])
 def named_workload_without_a_service(inquiry: Inquiry) -> Iterator[Cause]:
     for workload in inquiry.focus.workloads if inquiry.focus.is_narrow else ():
         backend = Backend(workload)
@@ -64,7 +65,7 @@ def named_workload_without_a_service(inquiry: Inquiry) -> Iterator[Cause]:
             )
 
 
-@survey("quota-used-up")
+@survey("quota-used-up", when=[ResourceQuota])
 def named_quota_is_used_up(inquiry: Inquiry) -> Iterator[Cause]:
     """A ResourceQuota that you named has nothing left of some resource.
 

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Document, Namespace, Service
+from kubefathom.cluster.model import (
+    NAMESPACE_NAME_LABEL,
+    Document,
+    MutatingWebhookConfiguration,
+    Namespace,
+    Service,
+    ValidatingWebhookConfiguration,
+)
 from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import LONGEST_CAUSE, Cause, fitted
 from kubefathom.diagnosis.fixes import items, manual, nested
@@ -48,7 +55,7 @@ def failed_webhook(inquiry: Inquiry, refusal: Refusal) -> Cause | None:
     return None
 
 
-@survey()
+@survey(when=[MutatingWebhookConfiguration, ValidatingWebhookConfiguration])
 def webhooks_without_a_service(inquiry: Inquiry) -> Iterator[Cause]:
     """Reported before it has refused anything, because it will refuse the next pod that is replaced."""
     cluster = inquiry.cluster

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from kubefathom.cluster.model import Other
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import an_autoscaler
 from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.autoscaler.edits import rewrite_flag
 from kubefathom.platforms.autoscaler.flags import StaticGroup
@@ -13,7 +15,7 @@ from kubefathom.platforms.node_groups import Bounds, NodeGroup, Source, node_gro
 from kubefathom.results.findings import Evidence, Fix, Severity
 
 
-@survey("node-group-bounds-disagree")
+@survey("node-group-bounds-disagree", when=[Other, an_autoscaler])
 def node_group_bounds_disagree(inquiry: Inquiry) -> Iterator[Cause]:
     """A node group's minimum or maximum differs between the places that state it.
 

@@ -11,11 +11,12 @@ from kubefathom.cluster.owners import template_of
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import an_autoscaler
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.autoscaler.versions import autoscaler_version_skew
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.rules.aws_access.grants import through_kops
-from kubefathom.diagnosis.rules.permissions import rbac_denied
+from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.platforms.autoscaler.installation import Autoscaler, as_autoscaler, autoscaler_of
 from kubefathom.platforms.autoscaler.log import current_entries
@@ -101,7 +102,7 @@ def is_looping(cluster: Cluster) -> bool:
     return status.written_at is None or cluster.now - status.written_at <= _FRESH
 
 
-@link(Sign.CRASHING, Sign.NOT_READY, order=EARLY)
+@link(Sign.CRASHING, Sign.NOT_READY, order=EARLY, when=[an_autoscaler])
 def autoscaler_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     autoscaler = as_autoscaler(inquiry.cluster, symptom.subject)
     ended = symptom.status.last_exit
@@ -118,7 +119,7 @@ def autoscaler_crashes(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | N
     return None
 
 
-@survey()
+@survey(when=[an_autoscaler])
 def autoscaler_fails_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
     autoscaler = autoscaler_of(inquiry.cluster)
     if autoscaler is None or not inquiry.focus.covers(autoscaler.workload.ref):

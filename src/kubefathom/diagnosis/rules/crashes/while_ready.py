@@ -9,12 +9,13 @@ from kubefathom.cluster.model import Pod, Workload
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import RECENT, Inquiry
+from kubefathom.diagnosis.occasions import a_ready_pods_log, a_target
 from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.dependencies.calls import failed_calls
 from kubefathom.diagnosis.rules.dependencies.logins import dependency_refuses_login
 from kubefathom.diagnosis.rules.dependencies.outages import proven_fault
-from kubefathom.diagnosis.rules.permissions import rbac_denied
 from kubefathom.diagnosis.rules.permissions.files import volume_full, volume_not_writable
+from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.patterns import regex
 from kubefathom.platforms.messages import Message, clients, programs
@@ -31,7 +32,7 @@ _CLOCK = regex(r"(\d{4}[-/]\d\d[-/]\d\d)[T ](\d\d:\d\d:\d\d)")
 _MARK = "system:serviceaccount:"
 
 
-@survey()
+@survey(when=[a_target, a_ready_pods_log])
 def denied_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
     """Reads the logs that are at hand, and asks for one only where the user has named the workload."""
     for workload, pod in _witnesses(inquiry).items():
@@ -51,7 +52,7 @@ def denied_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
                 )
 
 
-@survey()
+@survey(when=[a_ready_pods_log])
 def failing_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
     """A probe that checks little keeps a pod Ready while its requests fail, again and again and to this moment."""
     for workload, pod in _witnesses(inquiry).items():

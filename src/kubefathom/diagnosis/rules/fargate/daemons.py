@@ -88,7 +88,7 @@ def daemonset_tolerates_fargate(inquiry: Inquiry, symptom: PodSymptom) -> Cause 
     )
 
 
-@survey()
+@survey(when=[DaemonSet])
 def daemon_sets_without_ec2_nodes(inquiry: Inquiry) -> Iterator[Cause]:
     cluster = inquiry.cluster
     unseen = not cluster.all(Node) and bool(idle_system_daemon_sets(cluster))

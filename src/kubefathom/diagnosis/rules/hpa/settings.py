@@ -166,7 +166,7 @@ def shares_pods(inquiry: Inquiry, symptom: HpaSymptom) -> Cause | None:
     )
 
 
-@survey()
+@survey(when=[HorizontalPodAutoscaler])
 def misdirected(inquiry: Inquiry) -> Iterator[Cause]:
     """An autoscaler that misspells its target is not among that workload's symptoms."""
     for hpa in inquiry.cluster.all(HorizontalPodAutoscaler, inquiry.focus.namespace) if inquiry.focus.is_narrow else ():
@@ -175,7 +175,7 @@ def misdirected(inquiry: Inquiry) -> Iterator[Cause]:
                 yield replace(cause, symptom=symptom.text)
 
 
-@survey("hpa-at-maximum")
+@survey("hpa-at-maximum", when=[HorizontalPodAutoscaler])
 def at_maximum(inquiry: Inquiry) -> Iterator[Cause]:
     """A HorizontalPodAutoscaler wants more replicas than maxReplicas allows.
 

@@ -8,7 +8,7 @@ from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.diagnosis.rules.log_shippers.hearing import Hearing, Witness
-from kubefathom.diagnosis.rules.permissions import rbac_denied
+from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
 from kubefathom.platforms.aws.iam import allow
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fluentd.grammar import FluentdConfig

@@ -11,6 +11,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, manual, patch
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_fargate_pod
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.log_shippers.router_state import ANNOTATION, Router
 from kubefathom.platforms.credentials import masked
@@ -36,7 +37,7 @@ _HOME = ConfigMap.ref_to(NAMESPACE, CONFIG_MAP)
 _NOT_IAM = "The pod execution role: the router is off, so it never calls AWS."
 
 
-@survey()
+@survey(when=[ConfigMap, Namespace, a_fargate_pod])
 def router_ships_nothing(inquiry: Inquiry) -> Iterator[Cause]:
     cluster, focus = inquiry.cluster, inquiry.focus
     owners = sorted(focus.workloads, key=lambda owner: owner.namespace == "kube-system")

@@ -11,6 +11,7 @@ from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_manifest
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.admission.attempts import objections
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
@@ -106,7 +107,7 @@ def pods_would_be_preempted(cluster: Cluster, workload: Workload | Pod, victims:
     )
 
 
-@survey()
+@survey(when=[a_manifest])
 def manifests_that_a_quota_keeps_out(inquiry: Inquiry) -> Iterator[Cause]:
     """A Service or claim that was refused leaves nothing behind but its manifest."""
     for manifest in (*inquiry.cluster.all(Service), *inquiry.cluster.all(PersistentVolumeClaim)):

@@ -12,6 +12,7 @@ from kubefathom.cluster.selectors import format_selector, selects
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import Edit, container_in, items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_manifest
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.manifests.versions import api_version_removed
 from kubefathom.platforms.admission.limit_ranges import above_limit
@@ -34,7 +35,7 @@ def mistakes_in(cluster: Cluster, manifest: Object) -> list[Cause]:
     return list(filter(None, found))
 
 
-@survey()
+@survey(when=[a_manifest])
 def mistakes_in_manifests(inquiry: Inquiry) -> Iterator[Cause]:
     """A manifest that comes with evidence of what runs is background: it may be old, abridged or never applied."""
     cluster = inquiry.cluster

@@ -11,6 +11,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import complaints, quoted, reports
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_daemon
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, daemon_sets, goes_by, state_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
@@ -26,7 +27,7 @@ _STAND_INS = ("cilium", "anetd", "kube-router", "ovnkube-node", "antrea-agent")
 _BUILT_IN = ("k3s", "microk8s")
 
 
-@survey()
+@survey(when=[a_daemon])
 def nodes_without_proxy(inquiry: Inquiry) -> Iterator[Cause]:
     cluster = inquiry.cluster
     for node in cluster.derived(_unserved).values():

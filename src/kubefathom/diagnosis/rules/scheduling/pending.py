@@ -16,7 +16,7 @@ from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals, schedu
 from kubefathom.diagnosis.fixes import delete, manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import LATE, link, rule
-from kubefathom.diagnosis.rules.autoscaler import scale_up_note, why_no_node_came
+from kubefathom.diagnosis.rules.autoscaler.scale_up import scale_up_note, why_no_node_came
 from kubefathom.diagnosis.rules.autoscaler.waiting import is_placeholder
 from kubefathom.diagnosis.rules.scheduling import hearsay, rollouts
 from kubefathom.diagnosis.rules.scheduling.accounts import account_of, briefly, the_others

@@ -39,7 +39,7 @@ class Use(Struct, frozen=True):
         return self.address.variable + (f" (from ConfigMap {source.name})" if source else "")
 
 
-@survey()
+@survey(when=[Service])
 def addresses_in_environments(inquiry: Inquiry) -> Iterator[Cause]:
     focus = inquiry.focus
     if not inquiry.cluster.all(Service):

@@ -29,7 +29,7 @@ class Route(Struct, frozen=True):
     port: IntOrString
 
 
-@survey()
+@survey(when=[Ingress])
 def ingress_routes(inquiry: Inquiry) -> Iterator[Cause]:
     for ingress in inquiry.cluster.all(Ingress, inquiry.focus.namespace):
         for route in {(route.service, route.port): route for route in _routes(ingress)}.values():

@@ -6,6 +6,7 @@ from kubefathom.cluster.model import Node
 from kubefathom.cluster.owners import pods_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import several_nodes
 from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.spreading.empty_nodes import imbalances, node_stays_empty, node_turns_pods_away
 from kubefathom.diagnosis.rules.spreading.ineffective import spread_has_one_domain, spread_rule_ineffective
@@ -15,10 +16,10 @@ from kubefathom.diagnosis.rules.spreading.piles import replicas_piled
 _MOST_CLOSED_NODES = 3
 
 
-@survey()
+@survey(when=[several_nodes])
 def uneven_placement(inquiry: Inquiry) -> Iterator[Cause]:
     cluster, focus = inquiry.cluster, inquiry.focus
-    if len(cluster.all(Node)) < 2:
+    if not several_nodes(inquiry):
         return
     placed = {
         workload: pods

@@ -19,6 +19,7 @@ from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, delete, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_refused_creation, an_error_from_kubectl, several_default_classes
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.storage.drivers import registered_drivers
 from kubefathom.diagnosis.rules.storage.request import Request, default_classes
@@ -214,9 +215,9 @@ def several_defaults(inquiry: Inquiry) -> Cause | None:
     )
 
 
-@survey()
+@survey(when=[several_default_classes, an_error_from_kubectl])
 def default_class_marks(inquiry: Inquiry) -> Iterator[Cause]:
-    if sum(found.is_default for found in inquiry.cluster.all(StorageClass)) > 1:
+    if several_default_classes(inquiry):
         yield from filter(None, [several_defaults(inquiry)])
     for event in inquiry.cluster.all(Event, inquiry.focus.namespace):
         if event.reporter == "kubectl" and (match := messages.SEVERAL_DEFAULTS.search(event.message)):
@@ -225,7 +226,7 @@ def default_class_marks(inquiry: Inquiry) -> Iterator[Cause]:
                 yield replace(cause, affected=[claim], symptom="is refused by the API server")
 
 
-@link(Sign.MISSING_PODS, order=EARLY)
+@link(Sign.MISSING_PODS, order=EARLY, when=[a_refused_creation])
 def claims_refused(inquiry: Inquiry, symptom: WorkloadSymptom) -> Cause | None:
     said = (event.message for event in inquiry.cluster.events(symptom.controller, "FailedCreate"))
     match = messages.SEVERAL_DEFAULTS.first(said)

@@ -13,7 +13,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.rules.permissions import rbac_denied
+from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
 from kubefathom.diagnosis.rules.storage.drivers import (
     controller_down,
     controller_refused,

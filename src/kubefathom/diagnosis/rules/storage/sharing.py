@@ -25,6 +25,7 @@ from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.clues.testimony import complaints, quoted
 from kubefathom.diagnosis.fixes import items, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_template_with_a_claim
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod
 from kubefathom.diagnosis.rules.storage.request import Request
@@ -185,7 +186,7 @@ def shared_by_workloads(
     )
 
 
-@link(Sign.CRASHING, order=EARLY)
+@link(Sign.CRASHING, order=EARLY, when=[PersistentVolumeClaim])
 def locked_out_by_old_pod(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | None:
     """On one node both pods can mount the volume, and the deadlock moves to the program's own lock."""
     cluster, pod, deployment = inquiry.cluster, symptom.pod, symptom.subject
@@ -254,7 +255,7 @@ def _is_on_a_host(inquiry: Inquiry, claim: PersistentVolumeClaim) -> bool:
     )
 
 
-@survey()
+@survey(when=[a_template_with_a_claim])
 def sharing_beside_a_stuck_pod(inquiry: Inquiry) -> Iterator[Cause]:
     """Where a first replica is stuck on its volumes for another reason, the next will be for this one."""
     for workload in inquiry.focus.workloads:

@@ -12,7 +12,7 @@ from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals, schedu
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link, rule
-from kubefathom.diagnosis.rules.autoscaler import why_no_node_came
+from kubefathom.diagnosis.rules.autoscaler.scale_up import why_no_node_came
 from kubefathom.diagnosis.rules.scheduling.taints import uncordon
 from kubefathom.diagnosis.rules.storage.reach import hosts_of, reaches, whereabouts, zones_in, zones_of
 from kubefathom.diagnosis.rules.storage.request import Request

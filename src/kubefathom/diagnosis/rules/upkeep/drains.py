@@ -19,6 +19,7 @@ from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import a_closed_node, a_target
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod, state_of
 from kubefathom.diagnosis.symptoms.nodes import is_leaving
@@ -61,7 +62,7 @@ class _Drain(Struct, frozen=True):
         )
 
 
-@survey()
+@survey(when=[a_closed_node, a_target])
 def blocked_drains(inquiry: Inquiry) -> Iterator[Cause]:
     cluster, focus = inquiry.cluster, inquiry.focus
     for node in cluster.all(Node):

@@ -7,6 +7,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import an_error_from_kubectl
 from kubefathom.diagnosis.registry import survey
 from kubefathom.diagnosis.rules.upkeep.drains import BLOCKS_DRAIN, allowing_one, setting_of
 from kubefathom.platforms.budgets import budgets_for
@@ -14,7 +15,7 @@ from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk
 
 
-@survey()
+@survey(when=[an_error_from_kubectl])
 def refused_evictions(inquiry: Inquiry) -> Iterator[Cause]:
     cluster = inquiry.cluster
     for event in (event for event in cluster.all(Event) if event.reason == "EvictionRefused"):

@@ -1,0 +1,79 @@
+"""What a rule can name in `when=`: cheap signs that it may have something to say. Without one it is not even loaded.
+
+An occasion may hold needlessly. It must never be missing where the rule would find a cause or ask for something.
+"""
+
+from typing import TYPE_CHECKING
+
+from kubefathom.cluster.model import DaemonSet, Event, Node, Pod, StorageClass, Workload
+from kubefathom.cluster.owners import workloads
+from kubefathom.diagnosis.symptoms.nodes import is_leaving
+from kubefathom.platforms.autoscaler.installation import autoscaler_of
+from kubefathom.platforms.fargate import is_fargate_pod
+
+if TYPE_CHECKING:
+    from kubefathom.diagnosis.inquiry import Inquiry
+
+
+def a_target(inquiry: "Inquiry") -> bool:
+    return inquiry.focus.is_narrow
+
+
+def a_node_as_target(inquiry: "Inquiry") -> bool:
+    return inquiry.focus.is_narrow and bool(inquiry.focus.all(Node))
+
+
+def several_nodes(inquiry: "Inquiry") -> bool:
+    return len(inquiry.cluster.all(Node)) > 1
+
+
+def a_closed_node(inquiry: "Inquiry") -> bool:
+    return any(node.spec.unschedulable or is_leaving(node) for node in inquiry.cluster.all(Node))
+
+
+def an_autoscaler(inquiry: "Inquiry") -> bool:
+    return autoscaler_of(inquiry.cluster) is not None
+
+
+def a_fargate_pod(inquiry: "Inquiry") -> bool:
+    return any(map(is_fargate_pod, inquiry.cluster.all(Pod, inquiry.focus.namespace)))
+
+
+def a_daemon(inquiry: "Inquiry") -> bool:
+    """A DaemonSet, also one that only its pods reveal."""
+    return any(isinstance(found, DaemonSet) for found in workloads(inquiry.cluster))
+
+
+def a_manifest(inquiry: "Inquiry") -> bool:
+    return any(found.is_manifest for found in inquiry.cluster)
+
+
+def a_log(inquiry: "Inquiry") -> bool:
+    return bool(inquiry.cluster.logs)
+
+
+def a_ready_pods_log(inquiry: "Inquiry") -> bool:
+    cluster = inquiry.cluster
+    return any((pod := cluster.get(Pod, key.namespace, key.pod)) and pod.ready for key in cluster.logs)
+
+
+def a_template_with_a_claim(inquiry: "Inquiry") -> bool:
+    templates = (found.template for found in inquiry.focus.workloads if isinstance(found, Workload))
+    return any(volume.persistent_volume_claim for template in templates for volume in template.spec.volumes)
+
+
+def several_default_classes(inquiry: "Inquiry") -> bool:
+    return sum(found.is_default for found in inquiry.cluster.all(StorageClass)) > 1
+
+
+def a_refused_creation(inquiry: "Inquiry") -> bool:
+    return any(map(tells_of_a_refusal, inquiry.cluster.all(Event)))
+
+
+def an_error_from_kubectl(inquiry: "Inquiry") -> bool:
+    """Pasted errors become events."""
+    return any(event.reporter == "kubectl" or event.reason == "EvictionRefused" for event in inquiry.cluster.all(Event))
+
+
+def tells_of_a_refusal(event: Event) -> bool:
+    return event.reason == "FailedCreate" or "exceeded quota" in event.message
