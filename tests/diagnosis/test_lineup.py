@@ -40,8 +40,8 @@ def test_a_wrong_occasion_is_caught(monkeypatch, wrongly_skipped):
 
 
 def test_a_rule_gets_its_turn_when_its_occasion_raises(monkeypatch):
-    monkeypatch.setitem(index.EXPLAINERS, "IMAGE_PULL", ["images.names.image_name_invalid when a_log"])
-    monkeypatch.setattr(occasions, "a_log", lambda inquiry: 1 / 0)
+    monkeypatch.setitem(index.EXPLAINERS, "IMAGE_PULL", ["images.names.image_name_invalid when a_target"])
+    monkeypatch.setattr(occasions, "a_target", lambda inquiry: 1 / 0)
     done = diagnose(cluster_of(node("a"), MISNAMED), Scope())
     assert [finding.code for finding in done.diagnosis.findings] == ["image-name-invalid"]
     assert [type(bug) for bug in done.bugs] == [ZeroDivisionError]

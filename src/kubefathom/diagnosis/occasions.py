@@ -6,13 +6,16 @@ An occasion may hold needlessly. It must never be missing where the rule would f
 from typing import TYPE_CHECKING
 
 from kubefathom.cluster.model import DaemonSet, Event, Node, Pod, StorageClass, Workload
-from kubefathom.cluster.owners import workloads
+from kubefathom.cluster.owners import template_of, workloads
 from kubefathom.diagnosis.symptoms.nodes import is_leaving
+from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.fargate import is_fargate_pod
 
 if TYPE_CHECKING:
     from kubefathom.diagnosis.inquiry import Inquiry
+
+_SHIPPER = regex(r"fluent|td-agent|filebeat|promtail|vector")
 
 
 def a_target(inquiry: "Inquiry") -> bool:
@@ -48,8 +51,13 @@ def a_manifest(inquiry: "Inquiry") -> bool:
     return any(found.is_manifest for found in inquiry.cluster)
 
 
-def a_log(inquiry: "Inquiry") -> bool:
-    return bool(inquiry.cluster.logs)
+def a_log_shipper(inquiry: "Inquiry") -> bool:
+    for workload in inquiry.focus.workloads:
+        spec = template_of(workload).spec
+        names = (f"{container.name} {container.image}" for container in (*spec.containers, *spec.init_containers))
+        if _SHIPPER.search(" ".join((workload.name, *names))):
+            return True
+    return False
 
 
 def a_ready_pods_log(inquiry: "Inquiry") -> bool:
@@ -60,6 +68,12 @@ def a_ready_pods_log(inquiry: "Inquiry") -> bool:
 def a_template_with_a_claim(inquiry: "Inquiry") -> bool:
     templates = (found.template for found in inquiry.focus.workloads if isinstance(found, Workload))
     return any(volume.persistent_volume_claim for template in templates for volume in template.spec.volumes)
+
+
+def an_unready_pod_with_a_claim(inquiry: "Inquiry") -> bool:
+    """Or one whose volumes are not shown."""
+    unready = (pod for pod in inquiry.cluster.all(Pod) if not pod.ready)
+    return any(pod.claim_names or not pod.knows("spec.volumes") for pod in unready)
 
 
 def several_default_classes(inquiry: "Inquiry") -> bool:

@@ -11,7 +11,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import complaints, quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.occasions import a_daemon, a_log, a_target
+from kubefathom.diagnosis.occasions import a_log_shipper
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.log_shippers.hearing import Hearing
 from kubefathom.diagnosis.rules.log_shippers.reading import log_files_unreadable, log_format_mismatch
@@ -25,7 +25,7 @@ from kubefathom.wording import listed
 _OTHER_SHIPPERS = ("filebeat", "promtail", "timberio/vector")
 
 
-@survey(when=[a_daemon, a_log, a_target])
+@survey(when=[a_log_shipper])
 def failing_while_ready(inquiry: Inquiry) -> Iterator[Cause]:
     for workload in inquiry.focus.workloads:
         container = _shipper(inquiry, workload)

@@ -10,6 +10,7 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.scheduler_reports import scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import create, delete, items, manual, nested, patch_pod_spec, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import an_unready_pod_with_a_claim
 from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.admission.quota import kept_out
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod
@@ -72,7 +73,7 @@ def claim_pending(inquiry: Inquiry, symptom: Symptom) -> Cause | None:
     return cause and replace(cause, severity=Severity.WARNING)
 
 
-@link(Sign.UNSCHEDULED, Sign.STUCK_CREATING, order=EARLY)
+@link(Sign.UNSCHEDULED, Sign.STUCK_CREATING, order=EARLY, when=[an_unready_pod_with_a_claim])
 def waits_for_claim(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     return next(filter(None, _claim_causes(inquiry, symptom)), None)
 

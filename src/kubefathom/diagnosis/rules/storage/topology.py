@@ -11,6 +11,7 @@ from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.clues.scheduler_reports import latest_refusals, scheduler_evidence, scheduler_messages
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
+from kubefathom.diagnosis.occasions import an_unready_pod_with_a_claim
 from kubefathom.diagnosis.registry import EARLY, link, rule
 from kubefathom.diagnosis.rules.autoscaler.scale_up import why_no_node_came
 from kubefathom.diagnosis.rules.scheduling.taints import uncordon
@@ -43,7 +44,7 @@ MORE_SLOTS = (
 )
 
 
-@link(Sign.UNSCHEDULED, order=EARLY)
+@link(Sign.UNSCHEDULED, order=EARLY, when=[an_unready_pod_with_a_claim])
 def kept_off_by_volumes(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     cluster, pod = inquiry.cluster, symptom.pod
     said = next(iter(scheduler_messages(cluster, pod)), "")
