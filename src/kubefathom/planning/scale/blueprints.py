@@ -30,7 +30,7 @@ from kubefathom.platforms.node_groups import NodeGroup, node_groups
 from kubefathom.platforms.node_groups.descriptions import GROUP_LABELS
 from kubefathom.platforms.node_groups.group import template_tags
 from kubefathom.platforms.node_groups.machines import KUBELET_MAX_PODS, allocatable_on, machine_of
-from kubefathom.platforms.node_groups.new_nodes import sibling_of, template_nodes
+from kubefathom.platforms.node_groups.new_nodes import template_nodes
 from kubefathom.platforms.node_groups.turnover import staying, unregistered, why_stalled
 
 _UNBOUNDED = 5000
@@ -92,7 +92,7 @@ def why_left_alone(group: NodeGroup) -> str:
 def _supply(cluster: Cluster, group: NodeGroup) -> Supply:
     if refusal := why_left_alone(group) or why_stalled(cluster, group):
         return Supply(group, refusal=refusal)
-    sibling = sibling_of(group)
+    sibling = group.sibling
     if sibling and {"cpu", "memory"} <= set(sibling.status.allocatable):
         templates = template_nodes(group)
         mixed = len({node.instance_type for node in group.nodes} - {""}) > 1
@@ -163,7 +163,7 @@ def _residents(cluster: Cluster, group: NodeGroup, node: Node) -> Iterator[Pod]:
             pod = with_defaults(cluster, daemon_pod(daemon_set, node))
             yield replace(pod, metadata=replace(pod.metadata, name=daemon_set.name))
     peers = (other for other in node_groups(cluster) if other.provider == group.provider and not other.is_control_plane)
-    if model := sibling_of(group) or next((other.nodes[0] for other in peers if other.nodes), None):
+    if model := group.sibling or next((other.nodes[0] for other in peers if other.nodes), None):
         yield from (pod for pod in cluster.pods_on(model.name) if pod.is_static)
 
 

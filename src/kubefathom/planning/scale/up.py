@@ -18,7 +18,6 @@ from kubefathom.planning.scale.packing import Packing
 from kubefathom.planning.scale.refusals import why_no_group_helps, why_no_node_could
 from kubefathom.platforms.node_groups import NodeGroup, Source, group_of
 from kubefathom.platforms.node_groups.group import is_passing
-from kubefathom.platforms.node_groups.new_nodes import sibling_of
 from kubefathom.platforms.node_groups.turnover import is_leaving, is_starting, is_young
 from kubefathom.results.scale import PodReason, ScaleUp
 from kubefathom.wording import listed
@@ -127,7 +126,7 @@ def _give_attach_limits(
     claims = sum(len(pod.claim_names) for pod in pods)
     copies = []
     for supply in supplies if claims else ():
-        sibling = sibling_of(supply.group)
+        sibling = supply.group.sibling
         model = cluster.get(CSINode, None, sibling.name) if sibling else None
         if model and any((driver.allocatable.count or claims) < claims for driver in model.spec.drivers):
             numbers = range(min(supply.most, len(pods)) + 1)

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct, field
 
 from kubefathom.cluster.model import Labels, Node, Quantities, Ref, Taint
+from kubefathom.cluster.quantity import amounts
 from kubefathom.platforms.autoscaler.flags import TAG_PREFIX
 from kubefathom.platforms.autoscaler.status import GroupStatus
 
@@ -34,7 +36,7 @@ class Bounds(Struct, frozen=True):
         return f"{self.minimum} to {self.maximum} in {self.source}"
 
 
-class NodeGroup(Struct, frozen=True, eq=False):
+class NodeGroup(Struct, frozen=True, eq=False, dict=True):
     name: str
     """As its nodes' label has it, or else the cloud's name."""
     provider: str = ""
@@ -90,6 +92,25 @@ class NodeGroup(Struct, frozen=True, eq=False):
         live = tuple(bounds for bounds in self.bounds if bounds.source in (Source.AWS, Source.FLAG))
         knows_aws = any(bounds.source is Source.AWS for bounds in live)
         return live if knows_aws else self.bounds[:1]
+
+    @cached_property
+    def sibling(self) -> Node | None:
+        """The node to copy: a Ready one, the smallest where they differ, whose device plugins have reported."""
+
+        def rank(node: Node) -> tuple[bool, bool, int, int, int]:
+            room = amounts(node.status.allocatable)
+            devices = sum(bool(value) for name, value in room.items() if "/" in name)
+            return not room, not node.ready, room.get("cpu", 0), -devices, room.get("memory", 0)
+
+        return min(self.nodes, key=rank, default=None)
+
+    @cached_property
+    def inherited_labels(self) -> Labels:
+        """The sibling's, for keys that all nodes have, as the type in a mixed group. Others were set by hand."""
+        if (sibling := self.sibling) is None:
+            return {}
+        keys = set(sibling.labels).intersection(*(node.labels for node in self.nodes if node.ready == sibling.ready))
+        return {key: value for key, value in sibling.labels.items() if key in keys}
 
     def bounds_from(self, source: Source) -> Bounds | None:
         return next((bounds for bounds in self.bounds if bounds.source is source), None)

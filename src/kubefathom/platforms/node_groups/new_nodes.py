@@ -40,10 +40,10 @@ class Misfit(Struct, frozen=True):
 
 def template_nodes(group: NodeGroup) -> list[Node]:
     """A new node for each of its zones. Without a sibling to copy, `allocatable` is the raw capacity, or unknown."""
-    sibling = sibling_of(group)
+    sibling = group.sibling
     usual = {OS_LABEL: "linux", ARCH_LABEL: "amd64", INSTANCE_TYPE_LABEL: group.instance_type}
     labels = (
-        _inherited(group, sibling) if sibling else {key: value for key, value in usual.items() if value}
+        group.inherited_labels if sibling else {key: value for key, value in usual.items() if value}
     ) | group.labels
     allocatable = sibling.status.allocatable if sibling else group.resources
     zone_keys = [key for key, value in labels.items() if value and value == sibling.zone] if sibling else _ZONE_LABELS
@@ -59,23 +59,6 @@ def template_nodes(group: NodeGroup) -> list[Node]:
             )
         )
     return templates
-
-
-def sibling_of(group: NodeGroup) -> Node | None:
-    """The node to copy: a Ready one, the smallest where they differ, whose device plugins have reported."""
-
-    def rank(node: Node) -> tuple[bool, bool, int, int, int]:
-        room = amounts(node.status.allocatable)
-        devices = sum(bool(value) for name, value in room.items() if "/" in name)
-        return not room, not node.ready, room.get("cpu", 0), -devices, room.get("memory", 0)
-
-    return min(group.nodes, key=rank, default=None)
-
-
-def _inherited(group: NodeGroup, sibling: Node) -> Labels:
-    """A key that all its nodes have, as the type in a mixed group. One that only some have was set by hand."""
-    keys = set(sibling.labels).intersection(*(node.labels for node in group.nodes if node.ready == sibling.ready))
-    return {key: value for key, value in sibling.labels.items() if key in keys}
 
 
 def misfit(cluster: Cluster, pod: Pod, group: NodeGroup) -> Misfit | None:
