@@ -96,15 +96,12 @@ def replicas(folder):
 
 def rebalance(folder):
     path = dump(folder, NODES, 250)
-    plan, diagnosed = compare([KUBEFATHOM, "rebalance", "-f", path, "-o", "json"], diagnosis(path))
+    command = [KUBEFATHOM, "rebalance", "-f", path, "-o", "json"]
+    diagnosed, *plans = compare(diagnosis(path), command, [*command, "--max-moves", "3000"])
     baseline = f"its diagnosis: {diagnosed.seconds:.1f} s"
-    row(
-        "`rebalance` for 5,000 nodes after 250 are added",
-        f"{plan.seconds:.1f} s",
-        baseline,
-        f"{plan.seconds / diagnosed.seconds:.1f}×",
-        "3×",
-    )
+    works = ("`rebalance` for 5,000 nodes after 250 are added", "The same with `--max-moves 3000`")
+    for work, plan in zip(works, plans, strict=True):
+        row(work, f"{plan.seconds:.1f} s", baseline, f"{plan.seconds / diagnosed.seconds:.1f}×", "3×")
 
 
 def yaml_dump(folder):

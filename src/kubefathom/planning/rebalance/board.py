@@ -43,6 +43,7 @@ class Board:
         for number, slots in enumerate(self.pools):
             self.pool_of[slots] = number
         self.moved: dict[Pod, int] = {}
+        self._arrivals: dict[int, tuple[Pod, ...]] = {}
         self.start = self
         """The board before any move. Only its forks are moved on."""
         self.version = 0
@@ -57,7 +58,7 @@ class Board:
     def fork(self) -> "Board":
         fork = copy.copy(self)
         fork._placement, fork.used, fork.moved = self._placement.fork(), self.used.copy(), dict(self.moved)
-        fork._successors = dict(self._successors)
+        fork._successors, fork._arrivals = dict(self._successors), dict(self._arrivals)
         return fork
 
     def always(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -78,7 +79,7 @@ class Board:
     def residents(self, slot: int) -> list[Pod]:
         """The active pods on the node."""
         stayed = (pod for pod in self.cluster.pods_on(self.table.names[slot]) if pod.active and pod not in self.moved)
-        return [*stayed, *(pod for pod, home in self.moved.items() if home == slot)]
+        return [*stayed, *self._arrivals.get(slot, ())]
 
     def hops(self, pod: Pod) -> int:
         """How often it has been replaced."""
@@ -161,6 +162,9 @@ class Board:
         for where, sign in ((self.home(pod), -1), (slot, 1)):
             if where != NOWHERE and not pod.finished:
                 self.used[:, where] += sign * self.demand(pod)
+        if (left := self.moved.get(pod)) is not None:
+            self._arrivals[left] = tuple(each for each in self._arrivals[left] if each is not pod)
+        self._arrivals[slot] = (*self._arrivals.get(slot, ()), pod)
         self.moved[pod], self._current = slot, {}
         self.version += 1
 

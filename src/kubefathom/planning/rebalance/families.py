@@ -1,5 +1,7 @@
 """The replicas of one workload, whatever kind of controller it has."""
 
+from functools import cached_property
+
 from msgspec import Struct, field
 
 from kubefathom.cluster.cluster import Cluster
@@ -7,12 +9,20 @@ from kubefathom.cluster.model import Pod, Ref, Workload
 from kubefathom.cluster.owners import workload_of
 
 
-class Family(Struct, eq=False):
+class Family(Struct, eq=False, dict=True):
     ref: Ref
     workload: Workload | None
     """None for a bare pod, or under a controller of a kind that has no model."""
     pods: list[Pod] = field(default_factory=list)
     """The active ones, scheduled or not."""
+
+    @cached_property
+    def ready(self) -> int:
+        return sum(pod.ready for pod in self.pods)
+
+    @cached_property
+    def has_several_controllers(self) -> bool:
+        return len({pod.controller for pod in self.pods}) > 1
 
 
 class _Families:

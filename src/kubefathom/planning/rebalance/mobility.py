@@ -72,7 +72,7 @@ def _held_by_budgets(cluster: Cluster, pod: Pod) -> Hold | None:
 
 
 def _unsettled(family: Family, pod: Pod) -> Hold | None:
-    workload, ready = family.workload, sum(each.ready for each in family.pods)
+    workload, ready = family.workload, family.ready
     if workload and workload.terminating:
         return Hold(f"{family.ref} is being deleted")
     if workload and _is_rolling_out(workload, family, pod):
@@ -97,7 +97,7 @@ def _is_rolling_out(workload: Workload, family: Family, pod: Pod) -> bool:
     if not isinstance(workload, Deployment):
         return False
     outdated = workload.origin.form == "server" and status.updated_replicas < status.replicas
-    return (outdated and not workload.spec.paused) or any(each.controller != pod.controller for each in family.pods)
+    return (outdated and not workload.spec.paused) or family.has_several_controllers
 
 
 def _why_no_surge(cluster: Cluster, family: Family, pod: Pod) -> str | None:

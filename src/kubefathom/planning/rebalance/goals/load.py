@@ -35,6 +35,10 @@ class Yardstick(Struct, frozen=True, eq=False):
     def counted(self) -> Mask:
         return np.isfinite(self.tolerance)
 
+    def shares(self, board: Board) -> Shares:
+        # Indexing would lay the result out by column, which makes a row's minimum ten times slower.
+        return board.shares[: PODS + 1].take(self.slots, axis=1)
+
 
 class EvenLoad(Goal):
     """A move must narrow a gap that is beyond tolerance, and lower the pool's variance, so that moves cannot cycle."""
@@ -72,10 +76,7 @@ class EvenLoad(Goal):
 
     def shortfall(self, board: Board) -> float:
         sticks = self._yardsticks(board)
-        return sum(
-            np.maximum(np.ptp(board.shares[: PODS + 1, stick.slots], axis=1) - stick.tolerance, 0).sum()
-            for stick in sticks
-        )
+        return sum(np.maximum(np.ptp(stick.shares(board), axis=1) - stick.tolerance, 0).sum() for stick in sticks)
 
     def harmless(self, board: Board, pod: Pod) -> Mask:
         """The nodes where the pod would leave the load no less even."""
@@ -86,7 +87,7 @@ class EvenLoad(Goal):
         home = board.home(pod)
         stick, shares = self.yardstick(board, home), board.shares[: PODS + 1]
         step = board.demand(pod)[: PODS + 1, None] * board.per_unit[: PODS + 1]
-        left, pool = shares[:, home] - step[:, home], shares[:, stick.slots]
+        left, pool = shares[:, home] - step[:, home], stick.shares(board)
         lowest = np.minimum(pool.min(axis=1), left)[:, None]
         highest = np.maximum(pool.max(axis=1)[:, None], shares + step)
         widest = np.maximum(shares + step - lowest, highest - left[:, None])
@@ -119,7 +120,7 @@ class EvenLoad(Goal):
         """How far each node is above the emptiest of its pool, where that is beyond tolerance."""
         urgency = np.zeros(len(board.table))
         for stick in self._yardsticks(board):
-            shares = board.shares[: PODS + 1, stick.slots]
+            shares = stick.shares(board)
             gaps = shares - shares.min(axis=1, keepdims=True)
             urgency[stick.slots] = (gaps * (gaps > stick.tolerance[:, None] + _ROUNDING)).max(axis=0)
         return urgency
@@ -127,9 +128,7 @@ class EvenLoad(Goal):
     def _best_change(self, board: Board, pod: Pod) -> float:
         """If it went to the emptiest node of its pool."""
         stick = self.yardstick(board, board.home(pod))
-        emptiest = board.for_now(
-            stick, lambda: stick.slots[[board.shares[: PODS + 1, stick.slots][stick.counted].sum(axis=0).argmin()]]
-        )
+        emptiest = board.for_now(stick, lambda: stick.slots[[stick.shares(board)[stick.counted].sum(axis=0).argmin()]])
         return round(float(self._change(board, pod, emptiest)[0]), 6)
 
     def _change(self, board: Board, pod: Pod, slots: Numbers) -> Shares:
