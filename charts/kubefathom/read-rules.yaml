@@ -39,6 +39,7 @@
   verbs: [get, list]
   resources:
     - ingresses
+    - networkpolicies
 - apiGroups: ["apiregistration.k8s.io"]
   verbs: [get, list]
   resources:

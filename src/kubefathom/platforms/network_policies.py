@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Labels, LabelSelector, Namespace, Other, Pod
+from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Labels, LabelSelector, Namespace, NetworkPolicy, Pod
 from kubefathom.cluster.selectors import selects
 
 Direction = Literal["ingress", "egress"]
@@ -56,7 +56,7 @@ CLUSTER_DNS = End("kube-system", {"k8s-app": "kube-dns"})
 
 class Block(Struct, frozen=True):
     direction: Direction
-    policies: tuple[Other, ...]
+    policies: tuple[NetworkPolicy, ...]
     """Those that isolate the pod. Policies only add up, so none of them allows the connection."""
     admitted: tuple[LabelSelector, ...]
     """The pods that they do let through."""
@@ -66,11 +66,10 @@ def block_between(cluster: Cluster, client: End, server: End, port: int | None, 
     """`port` is the server's own, not its Service's; None stands for any."""
     sides: tuple[tuple[Direction, End, End], ...] = (("egress", client, server), ("ingress", server, client))
     for direction, own, peer in sides:
-        isolating = {
-            policy: spec
-            for policy in cluster.others("NetworkPolicy")
-            if policy.namespace == own.namespace and (spec := _spec(policy)) and _isolates(spec, direction, own)
-        }
+        specs = {policy: _spec(policy) for policy in cluster.all(NetworkPolicy, own.namespace)}
+        if None in specs.values():
+            continue  # the one that cannot be read may allow it
+        isolating = {policy: spec for policy, spec in specs.items() if spec and _isolates(spec, direction, own)}
         rules = [rule for spec in isolating.values() for rule in getattr(spec, direction)]
         groups = [rule.sources or rule.to for rule in rules if _opens(rule, port, protocol)]
         if isolating and all(
@@ -81,7 +80,9 @@ def block_between(cluster: Cluster, client: End, server: End, port: int | None, 
     return None
 
 
-def _spec(policy: Other) -> _Spec | None:
+def _spec(policy: NetworkPolicy) -> _Spec | None:
+    if policy.unknown:
+        return None
     try:
         return msgspec.convert(policy.document().get("spec"), _Spec)
     except msgspec.ValidationError:

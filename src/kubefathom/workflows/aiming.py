@@ -14,9 +14,11 @@ _UNNAMED = regex(r"(?<=[ /])(?:[a-z0-9.-]+-)?unnamed(?= |$)")
 
 
 def aimed_command(source: Source, command: str | None) -> str | None:
-    """Repeat --context and --kubeconfig, or pasting the command would change another cluster."""
-    flags = {"--kubeconfig": source.access.kubeconfig, "--context": source.access.context}
-    words = [word for flag, value in flags.items() if value for word in (flag, value)]
+    """Repeat the flags that chose the cluster and the user, or pasting the command would act elsewhere."""
+    access = source.access
+    flags = [("--kubeconfig", access.kubeconfig), ("--context", access.context), ("--as", access.as_user)]
+    flags += [("--as-group", group) for group in access.as_groups]
+    words = [word for flag, value in flags if value for word in (flag, value)]
     return aimed(command, words) if words and source.is_live else command
 
 

@@ -113,6 +113,15 @@ class Ingress(Object, frozen=True):
     spec: IngressSpec = IngressSpec()
 
 
+class NetworkPolicy(Object, frozen=True):
+    """Few runs look at one, so its spec is decoded where it is judged."""
+
+    API_VERSION: ClassVar[str] = "networking.k8s.io/v1"
+    PLURAL: ClassVar[str] = "networkpolicies"
+    SHORT_NAMES: ClassVar[tuple[str, ...]] = ("netpol",)
+    FORMER_GROUPS: ClassVar[tuple[str, ...]] = ("extensions",)
+
+
 class ServiceRef(Part, frozen=True):
     namespace: str = ""
     name: str = ""

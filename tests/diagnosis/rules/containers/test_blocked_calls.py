@@ -40,6 +40,17 @@ def test_a_network_policy_is_blamed_only_if_it_drops_the_call(guard, log, blocks
         assert only(failing(env={"DB_HOST": "db"}), DATABASE, guard, allowing, log=log).code == "dependency-unreachable"
 
 
+def test_a_network_plugins_own_policy_is_not_read_as_a_kubernetes_one():
+    calico = policy() | {"apiVersion": "projectcalico.org/v3", "spec": {"selector": "app == 'other'"}}
+    assert only(failing(env={"DB_HOST": "db"}), DATABASE, calico, log=TIMED_OUT).code == "dependency-unreachable"
+
+
+def test_a_policy_that_cannot_be_read_may_be_the_one_that_allows_the_call():
+    odd = policy("db", ingress="odd") | {"metadata": {"name": "odd", "namespace": "default"}}
+    found = only(failing(env={"DB_HOST": "db"}), DATABASE, policy("db"), odd, log=TIMED_OUT)
+    assert found.code == "dependency-unreachable"
+
+
 def test_a_call_to_a_sidecar_that_is_down_is_the_sidecar_s_fault():
     made = failing()
     pod = made[-1]

@@ -1,6 +1,6 @@
 """Calls that a NetworkPolicy drops."""
 
-from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Document
+from kubefathom.cluster.model import NAMESPACE_NAME_LABEL, Document, NetworkPolicy
 from kubefathom.cluster.owners import template_of
 from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.blame import blame
@@ -25,15 +25,15 @@ def network_policy_blocks_traffic(inquiry: Inquiry, symptom: ContainerSymptom, c
     Once any policy selects a pod, only what some policy allows gets through in that direction, and the rest times
     out. An egress policy must also allow port 53 to cluster DNS. A policy names the pods' port, not the Service's.
 
-    Add a policy that allows just this traffic. Policies are judged only when they are given with `-f` or `--with`.
+    Add a policy that allows just this traffic. A network plugin's own kinds of policy are not judged.
     """
     cluster, service = inquiry.cluster, call.service
-    if symptom.pod.spec.host_network or not cluster.others("NetworkPolicy") or call.outcome is Outcome.REFUSED:
+    if symptom.pod.spec.host_network or call.outcome is Outcome.REFUSED:
         return None
     client, name = End.of(symptom.pod), symptom.subject.name[:100]
     written = End(client.namespace, template_of(symptom.subject).metadata.labels)
-    block = None if call.is_ip else block_between(cluster, client, CLUSTER_DNS, 53, "UDP")
-    if block and call.outcome is not Outcome.UNANSWERED:
+    looks_up = not call.is_ip and call.outcome is not Outcome.UNANSWERED
+    if looks_up and (block := _block(inquiry, client, CLUSTER_DNS, 53, "UDP")):
         summary = f"{culprit(symptom)} cannot resolve {call.host}: {_blocks(block)} DNS on port 53."
         ports = [{"port": 53, "protocol": protocol} for protocol in ("UDP", "TCP")]
         policy = _allowing(f"allow-{name}-to-dns", block, written, CLUSTER_DNS, ports)
@@ -44,7 +44,7 @@ def network_policy_blocks_traffic(inquiry: Inquiry, symptom: ContainerSymptom, c
     target = next((target_of(each) for each in service.spec.ports if call.port in (None, each.port)), None)
     declared = {each.name: each.container_port for one in backend.spec.containers for each in one.ports}
     port = declared.get(target) if isinstance(target, str) else target
-    block = block_between(cluster, client, End(service.namespace, backend.labels), port)
+    block = _block(inquiry, client, End(service.namespace, backend.labels), port)
     if block is None:
         return None
     traffic = f"traffic from {symptom.subject.ref} to {backend.workload.ref}{f' on port {port}' if port else ''}"
@@ -57,6 +57,12 @@ def network_policy_blocks_traffic(inquiry: Inquiry, symptom: ContainerSymptom, c
     policy = _allowing(f"allow-{name}-to-{service.name}", block, written, server, [{"port": port}] if port else [])
     relabel = Fix(f"Or label its pods {admitted}.") if admitted and block.direction == "ingress" else None
     return _blamed(inquiry, symptom, call, block, summary, Fix(f"Allow {traffic}.", (create(policy),)), relabel)
+
+
+def _block(inquiry: Inquiry, client: End, server: End, port: int | None, protocol: str = "TCP") -> Block | None:
+    for end in (client, server):
+        inquiry.sees(NetworkPolicy, end.namespace)
+    return block_between(inquiry.cluster, client, server, port, protocol)
 
 
 def _blocks(block: Block) -> str:

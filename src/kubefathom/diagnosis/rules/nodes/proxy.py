@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import OS_LABEL, DaemonSet, Node, Pod, Ref
+from kubefathom.cluster.model import OS_LABEL, DaemonSet, NetworkPolicy, Node, Pod, Ref
 from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import complaints, quoted, reports
@@ -114,11 +114,14 @@ def _removed(inquiry: Inquiry, symptom: ContainerSymptom, node: Node) -> Cause |
     cluster = inquiry.cluster
     if not _needs_proxy(node) or cluster.derived(_has_stand_in):
         return None
-    if any(pod.name.startswith("kube-proxy") for pod in cluster.pods_on(node.name)) or cluster.others("NetworkPolicy"):
+    if any(pod.name.startswith("kube-proxy") for pod in cluster.pods_on(node.name)):
         return None
     said = API_SERVICE_TIMED_OUT.first(complaints(inquiry, symptom))
-    cause = proxy_missing(inquiry, node) if said else None
-    return cause.through(Evidence(symptom.pod.ref, quoted(said.string))) if cause and said else None
+    # A policy, be it of Kubernetes or of a network plugin, would explain the time-out as well.
+    if not said or inquiry.all(NetworkPolicy, symptom.pod.namespace) or cluster.others("NetworkPolicy"):
+        return None
+    cause = proxy_missing(inquiry, node)
+    return cause and cause.through(Evidence(symptom.pod.ref, quoted(said.string)))
 
 
 def _proxies(cluster: Cluster) -> list[DaemonSet]:

@@ -20,6 +20,7 @@ from kubefathom.platforms.messages import kubelet, programs
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Fix
 
+_THE_NODE_ITSELF = ("localhost", "127.0.0.1", "::1")
 _SIGNS = (Sign.CRASHING, Sign.NOT_READY)
 _MANAGEMENT = regex(r"(?i)manage|mgmt|admin|health|actuator")
 
@@ -54,13 +55,15 @@ def probe_wrong_host(inquiry: Inquiry, symptom: ContainerSymptom) -> Cause | Non
     failure = failing_probe(inquiry, symptom)
     if not failure or not failure.check:
         return None
-    if failure.check.host not in ("localhost", "127.0.0.1") or symptom.pod.spec.host_network:
+    if failure.check.host not in _THE_NODE_ITSELF or symptom.pod.spec.host_network:
         return _host_rejected(inquiry, symptom, failure)
 
     def edit(container: Document) -> None:
         for kind in probes_of(symptom.container):
             for handler in ("httpGet", "tcpSocket"):
-                (nested(container, f"{kind}Probe").get(handler) or {}).pop("host", None)
+                check = nested(container, f"{kind}Probe").get(handler) or {}
+                if check.get("host") in _THE_NODE_ITSELF:
+                    del check["host"]
 
     return blame(
         inquiry,
