@@ -109,15 +109,16 @@ def test_an_expired_login_and_a_wrong_authority_are_named(lab, cli, tmp_path):
     assert "certificate verify failed" in cli("--kubeconfig", stranger).stderr
 
 
-def test_printed_commands_keep_the_context(lab):
+def test_printed_commands_keep_the_context_and_the_user(lab):
+    flags = "--context lab --as ops --as-group system:masters"
     commands = [
         step.command
-        for fix in lab.diagnose("-n", "shop", "--context", "lab")[0].fixes
+        for fix in lab.diagnose("-n", "shop", *flags.split())[0].fixes
         for step in fix.steps
         if step.command
     ]
     assert commands
-    assert all("--context lab" in command for command in commands)
+    assert all(flags in command for command in commands)
 
 
 def test_one_unreachable_cluster_does_not_stop_the_fleet(lab, cli, tmp_path):
