@@ -147,6 +147,13 @@ def test_an_http_probe_of_a_grpc_port():
     assert (found.code, patched_values(found.fixes[0])[-1]) == ("probe-wrong-scheme", {"port": 8080})
 
 
+def test_only_the_probes_aimed_at_localhost_lose_their_host():
+    found = only(unready(get(host="localhost"), REFUSED, livenessProbe=get(host="db.example.com")))
+    assert [
+        change["path"].partition("/0/")[2] for change in found.fixes[0].steps[0].body if change["op"] != "test"
+    ] == ["readinessProbe/httpGet/host"]
+
+
 def test_a_probe_whose_host_header_is_rejected():
     made = unready(get(), status(400))
     assert only(made, log="Invalid HTTP_HOST header: '10.1.0.4:8080'.").code == "probe-wrong-host"
