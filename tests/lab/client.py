@@ -121,7 +121,8 @@ class Lab:
             elif step.action == "delete":
                 self.delete(step.object.kind, step.object.name, step.object.namespace)
 
-    def kubectl(self, *arguments, input=None):
+    def kubectl(self, *arguments, input=None, fails=False):
+        """What it prints; with `fails`, its errors."""
         command = [
             program("kubectl"),
             f"--kubeconfig={self.kubeconfig}",
@@ -129,8 +130,8 @@ class Lab:
             *arguments,
         ]
         done = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+        assert bool(done.returncode) == fails, done.stderr
+        return done.stderr if fails else done.stdout
 
     def transcript(self, *commands):
         """What a terminal shows after each `kubectl COMMAND`."""

@@ -11,6 +11,7 @@ from kubefathom.diagnosis.symptoms.nodes import is_leaving
 from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.fargate import is_fargate_pod
+from kubefathom.platforms.messages.applying import FAILED_APPLY
 
 if TYPE_CHECKING:
     from kubefathom.diagnosis.inquiry import Inquiry
@@ -90,4 +91,4 @@ def an_error_from_kubectl(inquiry: "Inquiry") -> bool:
 
 
 def tells_of_a_refusal(event: Event) -> bool:
-    return event.reason == "FailedCreate" or "exceeded quota" in event.message
+    return event.reason in ("FailedCreate", FAILED_APPLY) or "exceeded quota" in event.message

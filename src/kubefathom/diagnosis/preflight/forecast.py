@@ -43,11 +43,11 @@ from kubefathom.diagnosis.rules.admission.refusal import Refusal, pod_of
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting
 from kubefathom.diagnosis.rules.configuration.missing import missing_references
 from kubefathom.diagnosis.rules.manifests.applying import (
-    immutable_field_changed,
     namespace_missing,
     pods_would_be_preempted,
 )
 from kubefathom.diagnosis.rules.manifests.mistakes import mistakes_in
+from kubefathom.diagnosis.rules.manifests.updates import immutable_field_changed
 from kubefathom.diagnosis.rules.storage.foresight import foreseen
 from kubefathom.diagnosis.rules.unexplained import unexplained
 from kubefathom.diagnosis.runner import Pass, causes_in_focus, conclude

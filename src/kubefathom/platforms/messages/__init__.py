@@ -21,6 +21,9 @@ class Message:
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(text, 0, LONGEST_LINE)
 
+    def all_in(self, text: str) -> Iterator[re.Match[str]]:
+        return self._compiled.finditer(text, 0, LONGEST_LINE)
+
     def each(self, texts: Iterable[str]) -> Iterator[re.Match[str]]:
         """A match for each text that has one. `match.string` is the whole text."""
         return filter(None, map(self.search, texts))

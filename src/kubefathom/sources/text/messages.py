@@ -44,7 +44,7 @@ def read_lone_message(paste: Paste, index: int) -> int | None:
     if not found:
         return _read_lone_state(paste, index)
     start, reason = min(found)
-    message, end = _whole_message(paste, index, start)
+    message, end = whole_message(paste, index, start)
     if start and (quote := body[start - 1]) in "`'\"“":
         closing = "”" if quote == "“" else quote
         message = message.rpartition(closing)[0] or message
@@ -62,13 +62,13 @@ def _read_lone_state(paste: Paste, index: int) -> int | None:
     if pasted.LOG_LINE.search(body):
         return None
     if match := strays.RUNTIME_ERROR.search(body):
-        message, end = _whole_message(paste, index, match.start())
+        message, end = whole_message(paste, index, match.start())
         subject = Subject("Pod", "", paste.place(paste.command))
         said = f"Error: failed to start container: {message.partition('`')[0]}"
         paste.events.append(EventView(subject, paste.position(index), "Warning", "Failed", said, singled_out=True))
         return end
     if match := strays.NETWORK_NOT_READY.search(body):
-        message, end = _whole_message(paste, index, match.start())
+        message, end = whole_message(paste, index, match.start())
         condition = {"type": "Ready", "status": "False", "reason": "KubeletNotReady", "message": message}
         paste.add("Node", "", Place(), Form.DESCRIBE, index).hint("status.conditions", [condition])
         return end
@@ -77,7 +77,7 @@ def _read_lone_state(paste: Paste, index: int) -> int | None:
 
 def _read_refusal(paste: Paste, index: int) -> int:
     """The API server turned down the user's own request, so the object named does not exist."""
-    message, end = _whole_message(paste, index, 0)
+    message, end = whole_message(paste, index, 0)
     named = pasted.REFUSED_OBJECT.search(message)
     model = (named and kind_spelled(named["plural"])) or BY_KIND["Pod"]
     subject = Subject(model.__name__, named["name"] if named else "unnamed", paste.place(paste.command))
@@ -85,7 +85,7 @@ def _read_refusal(paste: Paste, index: int) -> int:
     return end
 
 
-def _whole_message(paste: Paste, index: int, start: int) -> tuple[str, int]:
+def whole_message(paste: Paste, index: int, start: int) -> tuple[str, int]:
     message, end = paste.lines[index].body[start:], index + 1
     while end - index <= _MOST_WRAPS:
         previous, line = paste.lines[end - 1], paste.line(end)

@@ -6,6 +6,7 @@ from kubefathom.patterns import regex
 from kubefathom.sources.text.commands import Command, command_in_prose, command_on
 from kubefathom.sources.text.describe import read_describe
 from kubefathom.sources.text.events import read_event_rows
+from kubefathom.sources.text.failed_applies import read_failed_apply
 from kubefathom.sources.text.lines import split_lines
 from kubefathom.sources.text.logs import read_log, read_stray_log_line
 from kubefathom.sources.text.manifests import read_manifest
@@ -17,6 +18,7 @@ Reader = Callable[[Paste, int], int | None]
 """Reads the block that begins at a line and returns where it ends, or None if it is not of its kind."""
 
 _READERS: tuple[Reader, ...] = (
+    read_failed_apply,
     read_kubectl_reply,
     read_table,
     read_manifest,

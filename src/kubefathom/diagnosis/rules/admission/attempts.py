@@ -29,10 +29,12 @@ from kubefathom.diagnosis.rules.admission.resources import (
 )
 from kubefathom.diagnosis.rules.admission.webhooks import failed_webhook
 from kubefathom.diagnosis.rules.manifests.mistakes import volume_not_declared
+from kubefathom.diagnosis.rules.manifests.reported import refused_manifest
 from kubefathom.diagnosis.symptom import Sign, WorkloadSymptom
 from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.diagnosis.symptoms.workloads import CREATION_GRACE
 from kubefathom.platforms.messages.admission import QUOTA_EXCEEDED, REFUSED_OBJECT
+from kubefathom.platforms.messages.applying import FAILED_APPLY
 
 _IN_THE_SERVERS_ORDER = (
     namespace_terminating,
@@ -111,13 +113,19 @@ def other_refusals(inquiry: Inquiry) -> Iterator[Cause]:
             message=event.message,
             witness=about,
         )
-        if cause := next(objections(inquiry, refusal), None):
+        cause = refused_manifest(cluster, about, event.message) if event.reason == FAILED_APPLY else None
+        # A pod may be invalid through what admission added to it.
+        if cause is None or about.kind == "Pod":
+            cause = next(objections(inquiry, refusal), cause)
+        if cause:
             yield replace(cause, affected=(refusal.victim, *cause.affected), symptom="refused by the API server")
 
 
 def _still_stands(cluster: Cluster, event: Event, about: Ref) -> bool:
     """Events outlive both their objects and their causes."""
     found = cluster.find(about)
+    if event.reason == FAILED_APPLY:
+        return True
     if event.origin.form == "text" and (found is None or found.origin.form in ("manifest", "inferred")):
         return True
     match, refused = QUOTA_EXCEEDED.search(event.message), REFUSED_OBJECT.search(event.message)

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import Namespace, Object, PersistentVolumeClaim, Pod, ResourceQuota, Service, Workload
 from kubefathom.cluster.owners import workload_of
-from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual
 from kubefathom.diagnosis.inquiry import Inquiry
@@ -16,45 +15,8 @@ from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.admission.attempts import objections
 from kubefathom.diagnosis.rules.admission.refusal import Refusal
 from kubefathom.platforms.admission.quota import charge, spenders, used
-from kubefathom.platforms.admission.updates import immutable_changes
-from kubefathom.results.commands import kubectl_on
-from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
+from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import counted, listed, near_miss
-
-
-@rule("immutable-field-changed")
-def immutable_field_changed(manifest: Object, live: Object) -> Cause | None:
-    """A manifest changes a field that cannot be changed on the existing object.
-
-    Selectors, a Job's template, a StatefulSet's volumeClaimTemplates and most of a claim's spec are fixed at
-    creation, and a claim cannot shrink. The API server refuses the whole update.
-
-    Keep the old value, or replace the object.
-    """
-    paths = immutable_changes(manifest, live)
-    if not paths:
-        return None
-    evidence = [Evidence(live.ref, f"exists with another {path}") for path in paths]
-    values = ""
-    if isinstance(manifest, Workload) and isinstance(live, Workload) and "spec.selector" in paths:
-        old, new = (format_selector(each.spec.selector or {}) for each in (live, manifest))
-        values = f"The selector is {old} in the cluster and {new} in the manifest."
-    keep = manual(
-        "Copy the present value into the manifest.",
-        kubectl_on(live.ref, "get", "-o", "yaml") if live.kind != "Secret" else None,
-    )
-    return Cause(
-        subject=manifest.ref,
-        summary=fitted(
-            f"The manifest changes {listed(paths)} of {manifest.ref}, which is immutable once the {manifest.kind} "
-            "exists, so the API server refuses the update.",
-            values,
-        ),
-        symptom="would be refused",
-        affected=[manifest.ref],
-        evidence=evidence,
-        fixes=[Fix(f"Keep {listed(paths)} as it is.", (keep,)), _replacing(live, paths)],
-    )
 
 
 @rule("namespace-missing")
@@ -130,16 +92,3 @@ def _is_not_counted_yet(cluster: Cluster, manifest: Object) -> bool:
         <= sum(charge(found).get(resource, 0) for found in spenders(cluster, quota) if not found.is_manifest)
         for quota, resource in counted
     )
-
-
-def _replacing(live: Object, paths: list[str]) -> Fix:
-    if isinstance(live, PersistentVolumeClaim):
-        advice = "Deleting this claim may destroy its data. Create the new one under another name, and copy the data."
-        return Fix("Move to a new claim.", (manual(advice, about=live.ref),), Risk.DISRUPTIVE)
-    if live.kind == "StatefulSet" and "spec.selector" not in paths:
-        advice = "Its pods and claims stay as they are. Then apply the manifest."
-        return Fix(
-            "Recreate it around its pods.", (manual(advice, kubectl_on(live.ref, "delete", "--cascade=orphan")),)
-        )
-    step = manual("What depends on it is down until you apply the manifest.", kubectl_on(live.ref, "delete"))
-    return Fix("Delete it and create it again.", (step,), Risk.DISRUPTIVE)

@@ -12,6 +12,8 @@ from kubefathom.platforms.credentials import masked, masked_value
 from kubefathom.platforms.removed_apis import Removal, converted, removal_of
 from kubefathom.results.findings import Evidence, Fix, Severity, Step
 
+POD_SECURITY_INSTEAD = "Label each namespace with pod-security.kubernetes.io/enforce, and delete this manifest."
+
 
 @rule("api-version-removed")
 def api_version_removed(cluster: Cluster, manifest: Object) -> Cause | None:
@@ -52,8 +54,7 @@ def api_version_removed(cluster: Cluster, manifest: Object) -> Cause | None:
 
 def _conversion(manifest: Object, removal: Removal) -> Fix:
     if not removal.successor:
-        advice = "Label each namespace with pod-security.kubernetes.io/enforce, and delete this manifest."
-        return Fix("Move to Pod Security admission.", (manual(advice, about=manifest.ref),))
+        return Fix("Move to Pod Security admission.", (manual(POD_SECURITY_INSTEAD, about=manifest.ref),))
     before = manifest.document()
     after, notes = converted(before, removal)
     shown = _without_credentials(after)

@@ -1,0 +1,57 @@
+"""Manifests that change what cannot be changed."""
+
+from kubefathom.cluster.model import Object, Ref, Workload
+from kubefathom.cluster.selectors import format_selector
+from kubefathom.diagnosis.cause import Cause, fitted
+from kubefathom.diagnosis.fixes import manual
+from kubefathom.diagnosis.registry import rule
+from kubefathom.platforms.admission.updates import immutable_changes
+from kubefathom.results.commands import kubectl_on
+from kubefathom.results.findings import Evidence, Fix, Risk
+from kubefathom.wording import listed
+
+
+@rule("immutable-field-changed")
+def immutable_field_changed(manifest: Object, live: Object) -> Cause | None:
+    """A manifest changes a field that cannot be changed on the existing object.
+
+    Selectors, a Job's template, a StatefulSet's volumeClaimTemplates and most of a claim's spec are fixed at
+    creation, and a claim cannot shrink. The API server refuses the whole update.
+
+    Keep the old value, or replace the object.
+    """
+    paths = immutable_changes(manifest, live)
+    if not paths:
+        return None
+    evidence = [Evidence(live.ref, f"exists with another {path}") for path in paths]
+    values = ""
+    if isinstance(manifest, Workload) and isinstance(live, Workload) and "spec.selector" in paths:
+        old, new = (format_selector(each.spec.selector or {}) for each in (live, manifest))
+        values = f"The selector is {old} in the cluster and {new} in the manifest."
+    keep = manual(
+        "Copy the present value into the manifest.",
+        kubectl_on(live.ref, "get", "-o", "yaml") if live.kind != "Secret" else None,
+    )
+    return Cause(
+        subject=manifest.ref,
+        summary=fitted(
+            f"The manifest changes {listed(paths)} of {manifest.ref}, which is immutable once the {manifest.kind} "
+            "exists, so the API server refuses the update.",
+            values,
+        ),
+        symptom="would be refused",
+        affected=[manifest.ref],
+        evidence=evidence,
+        fixes=[Fix(f"Keep {listed(paths)} as it is.", (keep,)), replacing(live.ref, paths)],
+    )
+
+
+def replacing(ref: Ref, paths: list[str]) -> Fix:
+    if ref.kind == "PersistentVolumeClaim":
+        advice = "Deleting this claim may destroy its data. Create the new one under another name, and copy the data."
+        return Fix("Move to a new claim.", (manual(advice, about=ref),), Risk.DISRUPTIVE)
+    if ref.kind == "StatefulSet" and "spec.selector" not in paths:
+        advice = "Its pods and claims stay as they are. Then apply the manifest."
+        return Fix("Recreate it around its pods.", (manual(advice, kubectl_on(ref, "delete", "--cascade=orphan")),))
+    step = manual("What depends on it is down until you apply the manifest.", kubectl_on(ref, "delete"))
+    return Fix("Delete it and create it again.", (step,), Risk.DISRUPTIVE)
