@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from kubefathom.cluster.model import DaemonSet, Event, Node, Pod, StorageClass, Workload
 from kubefathom.cluster.owners import template_of, workloads
-from kubefathom.diagnosis.symptoms.nodes import is_leaving
 from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.fargate import is_fargate_pod
 from kubefathom.platforms.messages.applying import FAILED_APPLY
+from kubefathom.platforms.node_states import is_leaving
 
 if TYPE_CHECKING:
     from kubefathom.diagnosis.inquiry import Inquiry

@@ -91,6 +91,11 @@ class Node(Object, frozen=True):
         return self.label(ARCH_LABEL) or self.status.node_info.architecture
 
     @property
+    def runtime(self) -> str:
+        """`containerd`, `cri-o` or `docker`; empty where it is not shown."""
+        return self.status.node_info.container_runtime_version.partition(":")[0]
+
+    @property
     def is_control_plane(self) -> bool:
         return any(key in self.labels for key in CONTROL_PLANE_KEYS)
 

@@ -55,7 +55,7 @@ def host_path_unusable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         return None
     node = inquiry.cluster.node(symptom.pod.spec.node_name)
     system = node.status.node_info.os_image if node else ""
-    runtime = node.status.node_info.container_runtime_version.partition(":")[0] if node else ""
+    runtime = node.runtime if node else ""
     if ca_bundles.is_bundle(bad.path):
         hint, fixes = _bundle_hint(bad, system), list(_bundle_fixes(inquiry, symptom, bad, system))
     elif bad.path.endswith(("docker.sock", "dockershim.sock")) and runtime in _RUNTIME_SOCKETS:
@@ -134,7 +134,7 @@ def _from_log(inquiry: Inquiry, symptom: PodSymptom) -> _BadPath | None:
         if not volume or not volume.host_path or volume.host_path.type:
             continue
         node = inquiry.cluster.node(symptom.pod.spec.node_name)
-        runtime = node.status.node_info.container_runtime_version.partition(":")[0] if node else ""
+        runtime = node.runtime if node else ""
         no_docker = volume.host_path.path.endswith("docker.sock") and runtime in _RUNTIME_SOCKETS
         named = re.compile(re.escape(mount.mount_path) + r"(?![\w/-])")
         for line in complaints(inquiry, symptom):

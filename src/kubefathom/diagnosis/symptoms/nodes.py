@@ -12,12 +12,6 @@ from kubefathom.platforms.messages.nodes import EVICTED_FOR_NODE
 
 JOINING_GRACE = timedelta(minutes=5)
 PRESSURES = ("DiskPressure", "MemoryPressure", "PIDPressure", "OutOfDisk")
-_LEAVING_TAINTS = (
-    "ToBeDeletedByClusterAutoscaler",
-    "karpenter.sh/disrupt",
-    "aws-node-termination-handler/",
-    "cloud.google.com/impending-node-termination",
-)
 _BAD_WHEN_TRUE = (*PRESSURES, "NetworkUnavailable", "KernelDeadlock", "ReadonlyFilesystem")
 
 
@@ -44,10 +38,6 @@ def _evicted_by_node(cluster: Cluster) -> dict[str, list[Pod]]:
 
 def bad_conditions(node: Node) -> list[Condition]:
     return [each for each in node.status.conditions if each.status == "True" and each.type in _BAD_WHEN_TRUE]
-
-
-def is_leaving(node: Node) -> bool:
-    return node.terminating or any(taint.key.startswith(_LEAVING_TAINTS) for taint in node.spec.taints)
 
 
 def has_just_joined(cluster: Cluster, node: Node) -> bool:

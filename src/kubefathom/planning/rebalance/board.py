@@ -9,15 +9,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from kubefathom.cluster.cluster import Cluster, grouped
-from kubefathom.cluster.model import HOSTNAME_LABEL, OS_LABEL, Node, Pod
+from kubefathom.cluster.model import HOSTNAME_LABEL, Pod
 from kubefathom.cluster.owners import TEMPLATE_HASH_LABEL
 from kubefathom.cluster.requests import pod_requests
 from kubefathom.placement.columns import Mask, NodeTable, Numbers
 from kubefathom.placement.engine import Scoring, Verdict, placement_of
-from kubefathom.placement.node_rules import BARRING_EFFECTS
 from kubefathom.planning.rebalance.mobility import Way
-from kubefathom.platforms.accelerators import has_accelerator
-from kubefathom.platforms.fargate import is_fargate_node
+from kubefathom.platforms.node_states import is_open, sort_of
 
 T = TypeVar("T")
 Shares = NDArray[np.float64]
@@ -36,7 +34,7 @@ class Board:
         self.resources = list(dict.fromkeys((*_BASIC_RESOURCES, *resources)))
         self.capacity: Shares = np.array([self._placement.allocatable(name) for name in self.resources], float)
         self.used: Shares = np.array([self._placement.requested(name) for name in self.resources], float)
-        self.open: Mask = self.table.flags(_is_open)
+        self.open: Mask = self.table.flags(is_open)
         self.pools: list[Numbers] = _pools(self.table, self.open & (self.capacity[: PODS + 1] > 0).all(axis=0))
         """The slots of each set of comparable nodes."""
         self.pool_of = np.full(len(self.table), NOWHERE)
@@ -169,19 +167,6 @@ class Board:
         self.version += 1
 
 
-def _is_open(node: Node) -> bool:
-    leaving = any("ClusterAutoscaler" in taint.key or "karpenter.sh/disrupt" in taint.key for taint in node.spec.taints)
-    return node.ready is not False and not (
-        node.spec.unschedulable or node.terminating or leaving or is_fargate_node(node)
-    )
-
-
-def _sort_of(node: Node) -> Hashable:
-    """An image or a price may keep pods off another sort of machine, which placement cannot see."""
-    taints = frozenset(str(taint) for taint in node.spec.taints if taint.effect in BARRING_EFFECTS)
-    return node.architecture, node.label(OS_LABEL), has_accelerator(node), taints
-
-
 def _pools(table: NodeTable, usable: Mask) -> list[Numbers]:
-    alike = grouped(np.flatnonzero(usable).tolist(), lambda slot: _sort_of(table.nodes[slot]))
+    alike = grouped(np.flatnonzero(usable).tolist(), lambda slot: sort_of(table.nodes[slot]))
     return [np.array(slots) for slots in alike.values()]

@@ -9,12 +9,12 @@ from kubefathom.platforms.aws.objects import aws_objects, spec_of
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.node_groups.group import NodeGroup, instance_id_of, is_lifted_at_start
 from kubefathom.platforms.node_groups.merging import node_groups
+from kubefathom.platforms.node_states import BEING_DELETED
 from kubefathom.wording import clipped, counted, duration
 
 CORDONED_BY = "kubefathom.io/cordoned-for-removal"
 """On a node that `scale` cordoned, so that a later run can tell that cordon from a person's."""
 PROVISION_TIME = timedelta(minutes=15)
-_BEING_DELETED = "ToBeDeletedByClusterAutoscaler"
 
 
 def is_young(cluster: Cluster, node: Node) -> bool:
@@ -84,7 +84,7 @@ def _leaving(cluster: Cluster) -> set[str]:
     found = {
         node.name
         for node in cluster.all(Node)
-        if node.terminating or any(taint.key == _BEING_DELETED for taint in node.spec.taints)
+        if node.terminating or any(taint.key == BEING_DELETED for taint in node.spec.taints)
     }
     for group in node_groups(cluster):
         members = set(group.instance_ids)

@@ -159,14 +159,10 @@ class Hearing(Struct, frozen=True, dict=True):
         return (manual("It reads its configuration only when it starts.", command, about=self.workload.ref),)
 
 
-def runtime_of(node: Node) -> str:
-    return node.status.node_info.container_runtime_version.partition(":")[0]
-
-
 def _kind_of(node: Node | None) -> tuple[str, str]:
     if node is None:
         return "", ""
-    return next((node.labels[key] for key in GROUP_LABELS if key in node.labels), ""), runtime_of(node)
+    return next((node.labels[key] for key in GROUP_LABELS if key in node.labels), ""), node.runtime
 
 
 def _lately(log: str, now: datetime) -> list[str]:

@@ -9,7 +9,7 @@ from kubefathom.cluster.model import DaemonSet, Document, Node
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import container_in, items, manual, nested, patch_template
 from kubefathom.diagnosis.registry import rule
-from kubefathom.diagnosis.rules.log_shippers.hearing import Hearing, runtime_of
+from kubefathom.diagnosis.rules.log_shippers.hearing import Hearing
 from kubefathom.platforms.fluentd.grammar import FluentdConfig
 from kubefathom.platforms.log_router.environment import Setting
 from kubefathom.platforms.log_router.shippers import CONTAINER_LOGS, FLUENT_BIT, FLUENTD
@@ -63,7 +63,7 @@ def log_format_mismatch(hearing: Hearing) -> Cause | None:
 
 
 def _mismatch(hearing: Hearing, writes: str, nodes: list[Node], parser: Setting | None, said: list[Evidence]) -> Cause:
-    runtime = listed(sorted({runtime_of(node) for node in nodes})) or ("containerd" if writes == "cri" else "docker")
+    runtime = listed(sorted({node.runtime for node in nodes})) or ("containerd" if writes == "cri" else "docker")
     share = (
         f"{len(nodes)} of its {len(hearing.nodes)} nodes run"
         if 0 < len(nodes) < len(hearing.nodes)
@@ -117,7 +117,7 @@ def _parser_fix(hearing: Hearing, parser: Setting | None, *, both: bool) -> Fix:
 
 
 def _format_of(node: Node) -> str:
-    runtime = runtime_of(node)
+    runtime = node.runtime
     return "cri" if runtime in _CRI_RUNTIMES else runtime
 
 
@@ -163,7 +163,7 @@ def log_files_unreadable(hearing: Hearing) -> Cause | None:
     mounts = _host_mounts(hearing)
     if not (said or any(_tails(hearing)) or (hearing.program and CONTAINER_LOGS in mounts)):
         return None
-    uses_docker = any(runtime_of(node) == "docker" for node in hearing.nodes)
+    uses_docker = any(node.runtime == "docker" for node in hearing.nodes)
     needed = [CONTAINER_LOGS, _POD_LOGS, *([_DOCKER_LOGS] if uses_docker else [])]
     missing = [folder for folder in needed if not _is_mounted(folder, mounts)]
     evidence = [complaint.evidence for complaint in said[:2]]

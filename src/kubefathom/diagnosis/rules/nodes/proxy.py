@@ -15,10 +15,11 @@ from kubefathom.diagnosis.occasions import a_daemon
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import agent_fault, agent_pod, daemon_sets, goes_by, state_of
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
-from kubefathom.diagnosis.symptoms.nodes import has_just_joined, is_leaving
+from kubefathom.diagnosis.symptoms.nodes import has_just_joined
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import COMPUTE_TYPE, is_fargate_node
 from kubefathom.platforms.messages.nodes import API_SERVICE_TIMED_OUT, SERVICE_TIMED_OUT
+from kubefathom.platforms.node_states import is_leaving
 from kubefathom.results.commands import kubectl, kubectl_on, shell
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 

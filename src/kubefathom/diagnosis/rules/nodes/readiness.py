@@ -26,10 +26,11 @@ from kubefathom.diagnosis.rules.nodes.network import network_not_ready
 from kubefathom.diagnosis.rules.nodes.pressure import node_under_pressure
 from kubefathom.diagnosis.rules.nodes.stranded import release_fix, stranded_on
 from kubefathom.diagnosis.symptom import PodSymptom, Sign, Symptom
-from kubefathom.diagnosis.symptoms.nodes import bad_conditions, has_just_joined, is_leaving
+from kubefathom.diagnosis.symptoms.nodes import bad_conditions, has_just_joined
 from kubefathom.diagnosis.symptoms.pods import older_than
 from kubefathom.platforms.aws.ebs import instance_id
 from kubefathom.platforms.messages import nodes as messages
+from kubefathom.platforms.node_states import is_leaving
 from kubefathom.results.commands import kubectl_on, shell
 from kubefathom.results.findings import Confidence, Fix, Risk, Severity
 
@@ -175,7 +176,7 @@ def runtime_down(inquiry: Inquiry, node: Node) -> Cause | None:
     down = messages.RUNTIME_DOWN.search(ready.message)
     if node.ready is not False or not (down or messages.PLEG_UNHEALTHY.search(ready.message)):
         return None
-    written = node.status.node_info.container_runtime_version.partition(":")[0]
+    written = node.runtime
     runtime = written if written in ("docker", "cri-o") else "containerd"
     unit = runtime.replace("-", "")
     state = "is down" if down else "hangs (PLEG is not healthy)"

@@ -11,8 +11,9 @@ from kubefathom.diagnosis.clues.scheduler_reports import scheduler_evidence, sch
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.registry import EARLY, link
 from kubefathom.diagnosis.symptom import PodSymptom, Sign
-from kubefathom.diagnosis.symptoms.nodes import bad_conditions, is_leaving
+from kubefathom.diagnosis.symptoms.nodes import bad_conditions
 from kubefathom.platforms.messages.nodes import CONDITION_REFUSAL
+from kubefathom.platforms.node_states import is_leaving
 from kubefathom.results.findings import Evidence
 
 if TYPE_CHECKING:

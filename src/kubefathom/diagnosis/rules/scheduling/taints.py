@@ -20,13 +20,13 @@ from kubefathom.diagnosis.rules.scheduling.obstacles import (
 )
 from kubefathom.diagnosis.symptoms.nodes import is_newcomer
 from kubefathom.platforms.accelerators import has_accelerator, is_accelerator
+from kubefathom.platforms.node_states import LEAVING_TAINTS
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Severity, Step
 from kubefathom.wording import capitalised, duration, listed, near_miss
 
 CORDON = "node.kubernetes.io/unschedulable"
 _CONDITION_PREFIX = "node.kubernetes.io/"
-_LEAVING = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupt", "aws-node-termination-handler/")
 _UNINITIALISED = "node.cloudprovider.kubernetes.io/uninitialized"
 _STARTUP_SUFFIXES = ("/agent-not-ready", "/uninitialized", "/unregistered", "/not-ready")
 _MOST_NODES_IN_A_FIX = 5
@@ -105,7 +105,7 @@ class Unready(Obstacle, frozen=True):
     taint: Taint
 
     def brief(self) -> str:
-        return "being removed" if self.taint.key.startswith(_LEAVING) else f"tainted {self.taint.key}"
+        return "being removed" if self.taint.key.startswith(LEAVING_TAINTS) else f"tainted {self.taint.key}"
 
     def explain(self, case: Case, nodes: Sequence[Node]) -> Cause | None:
         for culprit in (nodes[0], *_agents(case, self.taint)):
@@ -120,7 +120,7 @@ class Unready(Obstacle, frozen=True):
 
     @property
     def wants_capacity(self) -> bool:
-        return self.taint.key.startswith(_LEAVING)
+        return self.taint.key.startswith(LEAVING_TAINTS)
 
 
 class Cordoned(Obstacle, frozen=True):
@@ -145,7 +145,7 @@ def taint_obstacles(case: Case, node: Node) -> Iterator[Obstacle]:
             continue
         if taint.key == CORDON:
             yield Cordoned(Distance.OUT_OF_SERVICE)
-        elif taint.key.startswith(_LEAVING):
+        elif taint.key.startswith(LEAVING_TAINTS):
             yield Unready(Distance.ELSEWHERE, taint)
         elif is_transient(taint):
             yield Unready(Distance.OUT_OF_SERVICE, Taint(taint.key, taint.value, "NoSchedule"))
@@ -156,7 +156,7 @@ def taint_obstacles(case: Case, node: Node) -> Iterator[Obstacle]:
 
 
 def is_transient(taint: Taint) -> bool:
-    return taint.key.startswith((_CONDITION_PREFIX, *_LEAVING)) or taint.key.endswith(_STARTUP_SUFFIXES)
+    return taint.key.startswith((_CONDITION_PREFIX, *LEAVING_TAINTS)) or taint.key.endswith(_STARTUP_SUFFIXES)
 
 
 @rule("taint-not-tolerated")
@@ -285,7 +285,7 @@ def meaning_of(taint: Taint) -> tuple[str, str]:
             "the kubelet runs with --cloud-provider=external, and no cloud-controller-manager has initialised the node",
             "install or repair the cloud-controller-manager, which removes the taint",
         )
-    if taint.key.startswith(_LEAVING):
+    if taint.key.startswith(LEAVING_TAINTS):
         return "the node is about to be removed", "wait for a replacement node, or add one"
     if meaning := _CONDITION_MEANINGS.get(taint.key.removeprefix(_CONDITION_PREFIX)):
         return meaning
@@ -301,7 +301,7 @@ def meaning_of(taint: Taint) -> tuple[str, str]:
 
 def _agents(case: Case, taint: Taint) -> list[DaemonSet]:
     """The DaemonSets that may be the ones to remove a start-up taint."""
-    if taint.key.startswith((_CONDITION_PREFIX, *_LEAVING)):
+    if taint.key.startswith((_CONDITION_PREFIX, *LEAVING_TAINTS)):
         return []
     words = taint.key.partition("/")[0].removeprefix("node.").split(".")
     clue = "cloud-controller" if taint.key == _UNINITIALISED else words[0]

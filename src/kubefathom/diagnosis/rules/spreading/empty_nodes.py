@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from kubefathom.cluster.cluster import Cluster, grouped
-from kubefathom.cluster.model import HOSTNAME_LABEL, OS_LABEL, Node, Pod, Workload
+from kubefathom.cluster.model import HOSTNAME_LABEL, Node, Pod, Workload
 from kubefathom.cluster.owners import workload_of
 from kubefathom.cluster.quantity import amount
 from kubefathom.cluster.requests import pod_requests
@@ -17,8 +17,6 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.spreading.movement import (
     NEVER_MOVES,
     REQUESTS_DO_NOT_MOVE,
-    barring_taints,
-    is_open,
     is_replaceable,
     is_single,
     rebalance,
@@ -27,9 +25,9 @@ from kubefathom.diagnosis.rules.spreading.movement import (
 from kubefathom.diagnosis.simulation import placement_for
 from kubefathom.diagnosis.symptoms.nodes import bad_conditions, is_newcomer
 from kubefathom.placement.blockers import Blocker, LabelBlocker, TaintBlocker
-from kubefathom.platforms.accelerators import has_accelerator
 from kubefathom.platforms.autoscaler.installation import autoscaler_of, has_karpenter
 from kubefathom.platforms.fargate import is_fargate_node
+from kubefathom.platforms.node_states import is_open, machine_of, sort_of
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Confidence, Evidence, Fix, Risk, Severity
 from kubefathom.wording import counted, duration, listed
@@ -53,7 +51,7 @@ class Imbalance(Struct, frozen=True):
 def imbalances(cluster: Cluster) -> Iterator[Imbalance]:
     """Among open nodes of one sort with the same taints. It needs no placement, so it is cheap."""
     workers = [node for node in cluster.all(Node) if is_open(node) and not node.is_control_plane]
-    for peers in grouped(workers, lambda node: (_sort_of(node), barring_taints(node))).values():
+    for peers in grouped(workers, sort_of).values():
         loads = {node: tenants(cluster, node) for node in peers}
         typical = sorted(map(len, loads.values()))[-1 - (len(peers) - 1) // 4]
         empty = [node for node, pods in loads.items() if _weight(pods) <= typical * _NEARLY_EMPTY]
@@ -145,7 +143,7 @@ def node_turns_pods_away(inquiry: Inquiry, node: Node) -> Cause | None:
     if bad_conditions(node):
         return None  # that has a finding of its own
     named = inquiry.focus.names(node.ref)
-    peers = [other for other in cluster.all(Node) if named or _sort_of(other) == _sort_of(node)]
+    peers = [other for other in cluster.all(Node) if named or machine_of(other) == machine_of(node)]
     pods = [pod for other in peers[:50] for pod in tenants(cluster, other) if is_replaceable(cluster, pod)]
     samples = list({workload_of(cluster, pod): pod for pod in pods}.values())[:_MOST_JUDGED]
     if len(pods) < (1 if named else 2 * _BUSY_PODS):
@@ -203,11 +201,6 @@ def _opening(node: Node, blocker: Blocker) -> Fix:
         label = f"{blocker.requirement.key}={blocker.requirement.values[0]}"
         summary, command = f"Label it {label}.", kubectl_on(node.ref, "label", "--overwrite", label)
     return Fix(summary, (manual("Make the same change in its node group.", command, about=node.ref),))
-
-
-def _sort_of(node: Node) -> str:
-    """An image or a price may keep pods off another sort of machine, which placement cannot see."""
-    return f"{node.architecture} {node.label(OS_LABEL)} {has_accelerator(node)}"
 
 
 def _requested_share(cluster: Cluster, nodes: Sequence[Node]) -> float:

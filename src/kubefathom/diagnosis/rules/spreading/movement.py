@@ -8,8 +8,7 @@ from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.simulation import placement_for
 from kubefathom.patterns import regex
-from kubefathom.placement.node_rules import BARRING_EFFECTS
-from kubefathom.platforms.fargate import is_fargate_node
+from kubefathom.platforms.node_states import is_open
 from kubefathom.results.commands import shell
 from kubefathom.results.findings import Fix, Risk
 
@@ -17,18 +16,6 @@ NEVER_MOVES = "The scheduler places a pod once, when it is created, and never mo
 REQUESTS_DO_NOT_MOVE = "Setting requests alone: they steer later placements, and move nothing that is running."
 LONG_RUNNING = (Deployment, StatefulSet, ReplicaSet, ReplicationController)
 _GENERATED_SUFFIX = regex(r"-[a-z0-9]{5}$")
-
-
-def is_open(node: Node) -> bool:
-    """Ready, uncordoned and not about to be removed."""
-    leaving = any("ClusterAutoscaler" in taint.key or "karpenter.sh/disrupt" in taint.key for taint in node.spec.taints)
-    return node.ready is not False and not (
-        node.spec.unschedulable or node.terminating or leaving or is_fargate_node(node)
-    )
-
-
-def barring_taints(node: Node) -> frozenset[str]:
-    return frozenset(str(taint) for taint in node.spec.taints if taint.effect in BARRING_EFFECTS)
 
 
 def tenants(cluster: Cluster, node: Node) -> list[Pod]:

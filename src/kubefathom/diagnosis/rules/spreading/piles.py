@@ -21,9 +21,9 @@ from kubefathom.diagnosis.rules.spreading.layout import Layout, per_revision
 from kubefathom.diagnosis.rules.spreading.movement import (
     NEVER_MOVES,
     REQUESTS_DO_NOT_MOVE,
-    is_open,
     rebalance,
 )
+from kubefathom.platforms.node_states import is_open
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity
 from kubefathom.wording import counted, listed
 

@@ -22,9 +22,9 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.occasions import a_closed_node, a_target
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.nodes.agents import cause_for_pod, state_of
-from kubefathom.diagnosis.symptoms.nodes import is_leaving
 from kubefathom.diagnosis.symptoms.pods import STARTING_GRACE, older_than
 from kubefathom.platforms.budgets import Tally, budgets_for, pods_covered, required_healthy, spends_budget, tally
+from kubefathom.platforms.node_states import is_leaving
 from kubefathom.results.commands import kubectl, kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk, Severity, Step
 from kubefathom.wording import counted, listed
