@@ -60,6 +60,13 @@ def test_what_the_input_lacks_is_not_checked():
     assert [gap.what for gap in diagnosis.not_checked] == ["persistentvolumeclaims in default", "persistentvolumes"]
 
 
+@pytest.mark.parametrize(("homes", "missed"), [(["a", "a"], True), (["a", None], False)])
+def test_a_ready_pods_log_is_missed_only_while_nothing_explains_its_workload(homes, missed):
+    objects = [node("a", cpu="3"), with_pods(deployment("web", replicas=2, cpu="1" if missed else "2"), *homes)]
+    gaps = diagnosis_of(objects, target="deploy/web").not_checked
+    assert any(gap.what.startswith("logs") for gap in gaps) == missed
+
+
 def test_an_old_revisions_fault_is_moot_once_its_successor_is_coming_up():
     old = with_pods(deployment("web"), "a", status=waiting("InvalidImageName"))[1:]
     assert findings_of(node("a"), old, with_pods(deployment("web"), "a", revision=2)) == []

@@ -1,14 +1,15 @@
 """Turns what could not be read into the `notChecked` list. Failing to look is never reported as healthy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.coverage import AwsLookup, Listing, LogKey
 from kubefathom.cluster.kinds import BY_KIND
-from kubefathom.cluster.model import Event, Node, Object, PersistentVolume, PersistentVolumeClaim, Pod, Secret
+from kubefathom.cluster.model import Event, Node, Object, PersistentVolume, PersistentVolumeClaim, Pod, Ref, Secret
+from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.results.commands import kubectl, kubectl_on
-from kubefathom.results.findings import NotChecked
+from kubefathom.results.findings import Confidence, Finding, NotChecked, Severity
 from kubefathom.wording import counted, listed
 
 NOT_IN_INPUT = "not in the input"
@@ -35,12 +36,18 @@ def ask_for_basics(inquiry: Inquiry) -> None:
         inquiry.sees(PersistentVolume)
 
 
-def gaps(inquiry: Inquiry) -> tuple[NotChecked, ...]:
+def gaps(inquiry: Inquiry, findings: Sequence[Finding]) -> tuple[NotChecked, ...]:
     cluster = inquiry.cluster
+    solved = {
+        ref
+        for finding in findings
+        if finding.confidence is Confidence.CONFIRMED and finding.severity is not Severity.INFO
+        for ref in finding.affected
+    }
     needs = [need for need in {**inquiry.needs, **cluster.coverage.failed} if not _settled_anyway(inquiry, need)]
     return (
         *(NotChecked(what, why) for what, why in cluster.skipped.items()),
-        *_logs(cluster, [need for need in needs if isinstance(need, LogKey)]),
+        *_logs(cluster, [need for need in needs if isinstance(need, LogKey) and not _is_moot(cluster, need, solved)]),
         *_listings(cluster, [need for need in needs if isinstance(need, Listing)]),
         *_lookups(cluster, [need for need in needs if isinstance(need, AwsLookup)]),
         *inquiry.notes,
@@ -63,6 +70,14 @@ def _settled_anyway(inquiry: Inquiry, need: object) -> bool:
     if isinstance(need, LogKey):
         return need not in inquiry.needs
     return isinstance(need, Listing) and inquiry.cluster.coverage.covers(need)
+
+
+def _is_moot(cluster: Cluster, need: LogKey, solved: set[Ref]) -> bool:
+    """A Ready pod's log is read in case nothing else explains its workload. Once something does, it is moot."""
+    pod = cluster.get(Pod, need.namespace, need.pod)
+    return (
+        pod is not None and pod.ready and not cluster.coverage.failure(need) and workload_of(cluster, pod).ref in solved
+    )
 
 
 def _listings(cluster: Cluster, needs: list[Listing]) -> Iterator[NotChecked]:

@@ -58,7 +58,7 @@ def causes_in_focus(inquiry: Inquiry) -> list[Cause]:
 def conclude(inquiry: Inquiry, causes: Sequence[Cause], silences: Sequence[Silence] = ()) -> Pass:
     findings = findings_from(inquiry.cluster, causes)
     shown = tuple(finding for finding in findings if not is_silenced(inquiry.cluster, finding, silences))
-    diagnosis = Diagnosis(shown, gaps(inquiry), len(inquiry.focus.workloads), len(findings) - len(shown))
+    diagnosis = Diagnosis(shown, gaps(inquiry, shown), len(inquiry.focus.workloads), len(findings) - len(shown))
     return Pass(diagnosis, tuple(inquiry.needs), tuple(inquiry.bugs))
 
 
