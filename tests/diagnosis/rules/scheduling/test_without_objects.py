@@ -92,6 +92,15 @@ def test_a_cordon_counts_unless_a_selector_picked_other_nodes(also, blamed):
     assert ("cordon" in cause, "1 cpu" in cause) == (blamed, True)
 
 
+def test_a_cordon_on_an_unseen_node_is_only_possible_where_a_selector_refuses_the_rest():
+    said = "0/3 nodes are available: 1 node(s) were unschedulable, 2 node(s) didn't match node selector."
+    finding = only_finding(
+        node("a"), waiting_web(said=said, nodeSelector={"pool": "batch"}), node("b"), unread=["Node"]
+    )
+    assert (finding.code, finding.confidence) == ("node-cordoned", "possible")
+    assert "nodeSelector pool=batch rules out 2 other nodes" in finding.cause
+
+
 @pytest.mark.parametrize(("old_request", "blamed"), [("4Gi", True), ("64Mi", False)])
 def test_a_rollout_is_blamed_only_if_an_old_pod_would_free_enough(old_request, blamed):
     documents = mid_rollout(deployment("web", memory="4Gi"), "a")

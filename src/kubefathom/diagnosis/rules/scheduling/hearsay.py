@@ -63,6 +63,21 @@ def read(case: Case, refusals: Sequence[Refusal]) -> list[Hearsay]:
     return sorted(heard, key=lambda each: each.distance)
 
 
+def doubt_of_a_cordon(case: Case, nearest: Hearsay) -> str:
+    """The scheduler stops at a cordon, so its message cannot say whether a selector would refuse that node too."""
+    refusals = latest_refusals(case.cluster, *case.stuck) if nearest.plugin is Plugin.NODE_UNSCHEDULABLE else ()
+    others = sum(refusal.nodes for refusal in refusals if says.NODE_SELECTOR.search(refusal.reason))
+    if not others:
+        return ""
+    wish = _wish_of(case.pod)
+    return f"Its {wish} rules out {counted(others, 'other node')}; check that it admits what is cordoned."
+
+
+def _wish_of(pod: Pod) -> str:
+    selector = pod.spec.node_selector
+    return f"nodeSelector {format_selector(selector)}" if selector else "required node affinity"
+
+
 def _advice(*summaries: str) -> list[Change]:
     return [Change(summary, Cost.CAPACITY, is_advice=True) for summary in summaries]
 
@@ -129,8 +144,7 @@ def _taint(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
 
 
 def _selector(case: Case, refusal: Refusal, nodes: str) -> Hearsay:
-    selector = case.pod.spec.node_selector
-    wish = f"nodeSelector {format_selector(selector)}" if selector else "required node affinity"
+    wish = _wish_of(case.pod)
     look = manual("See what the nodes have.", kubectl(None, "get", "nodes", "--show-labels"))
     advice = Change(f"correct its {wish}, or give a node that label", Cost.CAPACITY, steps=(look,), is_advice=True)
     text = f"its {wish} does not match the labels of {nodes}."

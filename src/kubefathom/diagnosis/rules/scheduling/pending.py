@@ -128,6 +128,7 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
     in_doubt = heard[0].distance >= Distance.RESERVED
     told = [each for each in heard[1:] if each.distance <= (Distance.ELSEWHERE if in_doubt else Distance.FULL)]
     standoff = rollouts.standoff_of(case) if heard[0].an_old_pod_may_be_why else None
+    doubt = hearsay.doubt_of_a_cordon(case, heard[0])
     search = Search(case, lambda _: None)
     if standoff and (change := rollouts.one_more_may_stop(case)):
         search.offer([change])
@@ -138,10 +139,10 @@ def pod_unschedulable(inquiry: Inquiry, symptom: PodSymptom) -> Cause | None:
         subject=symptom.subject.ref,
         summary=fitted(
             f"No node takes {symptom.subject.ref}: {heard[0].text}",
-            standoff.arithmetic if standoff else "",
+            standoff.arithmetic if standoff else doubt,
             *(capitalised(each.text) for each in told),
         ),
-        confidence=Confidence.LIKELY,
+        confidence=Confidence.POSSIBLE if doubt else Confidence.LIKELY,
         fixes=search.fixes,
         ruled_out=[
             f"{capitalised(each.text)} Such nodes are not meant for it."
