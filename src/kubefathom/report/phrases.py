@@ -44,9 +44,14 @@ def fix_sentence(fix: Fix) -> str:
     return f"{fix.summary} ({', '.join(marks)})" if marks else fix.summary
 
 
+def has_body(step: Step) -> bool:
+    """Whether there is something to copy, because no command carries the step out."""
+    return step.body not in (None, "") and (step.action == "manual" or not step.command)
+
+
 def step_body(step: Step) -> str | None:
-    """What to copy for a step that no command carries out: text as it is, AWS policies as JSON, the rest as YAML."""
-    if step.body is None or (step.action != "manual" and step.command):
+    """What to copy: text as it is, AWS policies as JSON, the rest as YAML."""
+    if not has_body(step):
         return None
     if isinstance(step.body, str):
         return step.body.rstrip("\n")

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from kubefathom.cluster.cluster import grouped
-from kubefathom.report.phrases import cause_label, fix_sentence, headline, located, others_affected, step_body, summary
+from kubefathom.report.phrases import (
+    cause_label,
+    fix_sentence,
+    has_body,
+    headline,
+    located,
+    others_affected,
+    step_body,
+    summary,
+)
 from kubefathom.report.text.page import LABEL_WIDTH, Page, Style, Tone
 from kubefathom.results.findings import Diagnosis, Finding, Fix, NotChecked, Severity
 from kubefathom.results.fleet import Fleet
@@ -103,4 +112,4 @@ def write_gaps(page: Page, gaps: Sequence[NotChecked]) -> None:
 
 
 def _is_short(fix: Fix) -> bool:
-    return not any(map(step_body, fix.steps)) and sum(len(step.command or "") for step in fix.steps) <= 320
+    return not any(map(has_body, fix.steps)) and sum(len(step.command or "") for step in fix.steps) <= 320

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from email.utils import parsedate_to_datetime
 
 from kubefathom.cluster.model import Document
 from kubefathom.patterns import regex
@@ -13,6 +12,7 @@ DATE = r"[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d [+-]\d{4}"
 NOTHING = ("", "<none>", "<unset>", "<nil>", "<unknown>", "<default>", "N/A")
 
 _SECONDS = {"y": 365 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _OLDEST = timedelta(days=50 * 365)
 _ACCESS_MODES = {"RWO": "ReadWriteOnce", "ROX": "ReadOnlyMany", "RWX": "ReadWriteMany", "RWOP": "ReadWriteOncePod"}
 _LABEL = regex(r"([\w./-]+)=(\S*)")
@@ -39,11 +39,15 @@ def parse_age(text: str) -> timedelta | None:
 def parse_date(text: str) -> datetime | None:
     """None also for Go's zero time."""
     match = re.match(DATE, text)
+    if match is None:
+        return None
+    # strptime would read the month in the user's language.
+    _, day, month, year, clock, zone = match[0].split()
     try:
-        moment = parsedate_to_datetime(match[0]) if match and " 0001 " not in match[0] else None
+        moment = datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{day}T{clock}{zone}")
     except ValueError:
         return None
-    return moment if moment and moment.tzinfo and 2014 <= moment.year < 2200 else None
+    return moment if 2014 <= moment.year < 2200 else None
 
 
 def number(text: str) -> int | None:

@@ -1,9 +1,10 @@
 """Turns the paths that views showed into the list of those that none did, by walking the model."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from typing import get_args, get_origin
 
-from msgspec import inspect
+from msgspec import Struct, structs
 
 from kubefathom.cluster.kinds import BY_KIND
 
@@ -18,7 +19,7 @@ def unknown_paths(kind: str, known: frozenset[str]) -> tuple[str, ...]:
     known |= _ALWAYS_KNOWN
     partly_known = {path[:at] for path in known for at, letter in enumerate(path) if letter == "."}
 
-    def walk(shape: inspect.Type, parent: str) -> Iterator[str]:
+    def walk(shape: Hashable, parent: str) -> Iterator[str]:
         for field in _fields(shape):
             path = parent + field.encode_name
             if path in partly_known and path not in known:
@@ -26,17 +27,13 @@ def unknown_paths(kind: str, known: frozenset[str]) -> tuple[str, ...]:
             elif path not in known:
                 yield path
 
-    return tuple(walk(_shape(kind), ""))
+    return tuple(walk(BY_KIND[kind], ""))
 
 
 @functools.cache
-def _shape(kind: str) -> inspect.Type:
-    return inspect.type_info(BY_KIND[kind])
-
-
-def _fields(shape: inspect.Type) -> tuple[inspect.Field, ...]:
-    if isinstance(shape, inspect.UnionType):
-        return next(filter(None, map(_fields, shape.types)), ())
-    if isinstance(shape, inspect.VarTupleType):
-        return _fields(shape.item_type)
-    return shape.fields if isinstance(shape, inspect.StructType) else ()
+def _fields(shape: Hashable) -> tuple[structs.FieldInfo, ...]:
+    """Those of a struct, also of one that is optional or in a tuple."""
+    if isinstance(shape, type) and issubclass(shape, Struct):
+        return structs.fields(shape)
+    inner = () if get_origin(shape) is dict else get_args(shape)
+    return next(filter(None, map(_fields, inner)), ())
