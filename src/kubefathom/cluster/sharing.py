@@ -1,8 +1,10 @@
-"""Lets the replicas of a workload share their equal parts, which halves the memory that a large cluster takes."""
+"""Lets the replicas of a workload share their equal parts, which saves most of the memory that pods take."""
+
+from sys import intern
 
 from msgspec.structs import force_setattr, replace
 
-from kubefathom.cluster.model import Container, Metadata, Pod, PodSpec
+from kubefathom.cluster.model import Container, Metadata, Pod, PodSpec, PodStatus, Volume
 
 
 class Replicas:
@@ -18,10 +20,15 @@ class Replicas:
             twin = self._first.setdefault((metadata.namespace, metadata.owner_references[0].name), pod)
             if twin is not pod:
                 _share_metadata(metadata, twin.metadata)
+                _share_status(pod.status)
+                force_setattr(pod, "api_version", intern(pod.api_version))
                 force_setattr(pod, "spec", _shared_spec(pod.spec, twin.spec))
 
 
 def _share_metadata(own: Metadata, twin: Metadata) -> None:
+    force_setattr(own, "namespace", twin.namespace)
+    if own.generate_name == twin.generate_name:
+        force_setattr(own, "generate_name", twin.generate_name)
     if own.labels == twin.labels:
         force_setattr(own, "labels", twin.labels)
     if own.annotations == twin.annotations:
@@ -30,12 +37,33 @@ def _share_metadata(own: Metadata, twin: Metadata) -> None:
         force_setattr(own, "owner_references", twin.owner_references)
 
 
+def _share_status(status: PodStatus) -> None:
+    force_setattr(status, "phase", intern(status.phase))
+    if status.start_time:
+        force_setattr(status, "start_time", intern(status.start_time))
+    force_setattr(status, "qos_class", intern(status.qos_class))
+    for condition in status.conditions:
+        force_setattr(condition, "type", intern(condition.type))
+        force_setattr(condition, "status", intern(condition.status))
+        if since := condition.last_transition_time:
+            force_setattr(condition, "last_transition_time", intern(since))
+
+
+def _shared_volumes(own: tuple[Volume, ...], twin: tuple[Volume, ...]) -> tuple[Volume, ...]:
+    if own == twin:
+        return twin
+    for mine, theirs in zip(own, twin, strict=False):
+        if mine.projected and mine.projected == theirs.projected:
+            force_setattr(mine, "projected", theirs.projected)
+    return own
+
+
 def _shared_spec(own: PodSpec, twin: PodSpec) -> PodSpec:
     # Replicas differ in their node, the name of their token volume, their claims and, in a DaemonSet, their affinity.
     shared = replace(
         twin,
-        node_name=own.node_name,
-        volumes=twin.volumes if own.volumes == twin.volumes else own.volumes,
+        node_name=intern(own.node_name),
+        volumes=_shared_volumes(own.volumes, twin.volumes),
         affinity=twin.affinity if own.affinity == twin.affinity else own.affinity,
         containers=_shared_containers(own.containers, twin.containers),
         init_containers=_shared_containers(own.init_containers, twin.init_containers),

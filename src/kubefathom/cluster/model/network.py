@@ -55,7 +55,6 @@ class EndpointConditions(Part, frozen=True):
 class Endpoint(Part, frozen=True):
     addresses: tuple[str, ...] = ()
     conditions: EndpointConditions = EndpointConditions()
-    target_ref: ObjectReference | None = None
 
 
 class EndpointSlice(Object, frozen=True):
