@@ -2,7 +2,6 @@
 
 import functools
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import click
 
 from kubefathom.cli.options import Command
-from kubefathom.cli.terminal import terminal
+from kubefathom.cli.terminal import columns, terminal
 from kubefathom.report.text.page import Style
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ class Output(NamedTuple):
         on_terminal = sys.stdout.isatty()
         wanted = bool(os.environ.get("FORCE_COLOR")) or (on_terminal and os.environ.get("TERM") != "dumb")
         return Style(
-            width=min(WIDEST, shutil.get_terminal_size((_PIPED_WIDTH, 24)).columns),
+            width=min(WIDEST, columns(sys.stdout, _PIPED_WIDTH)),
             color=wanted and not os.environ.get("NO_COLOR"),
             unicode=_shows_unicode(),
             verbose=self.verbose,

@@ -1,9 +1,9 @@
 """The person at the terminal: progress and notices on stderr, and the question before a change."""
 
 import os
-import shutil
 import sys
 import threading
+from typing import TextIO
 
 import click
 
@@ -12,6 +12,16 @@ from kubefathom.report.sanitize import one_line
 from kubefathom.workflows.settings import Access, Observer
 
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def columns(stream: TextIO, otherwise: int) -> int:
+    """As `shutil.get_terminal_size` has it, without importing the compressors that come with that."""
+    if (wish := os.environ.get("COLUMNS", "")).isdecimal() and int(wish):
+        return int(wish)
+    try:
+        return os.get_terminal_size(stream.fileno()).columns or otherwise
+    except (OSError, ValueError):
+        return otherwise
 
 
 class Terminal(Observer):
@@ -23,7 +33,7 @@ class Terminal(Observer):
     def progress(self, text: str) -> None:
         if self._shows_progress:
             with self._lock:
-                line = f"{one_line(text)}..."[: shutil.get_terminal_size().columns - 1]
+                line = f"{one_line(text)}..."[: columns(sys.stderr, 80) - 1]
                 click.echo(_CLEAR_LINE + line, nl=False, err=True)
                 self._line_in_use = True
 

@@ -21,7 +21,7 @@ SURVEYS = (
     "hpa.settings.at_maximum when HorizontalPodAutoscaler",
     "jobs.job_held_by_sidecar when Job",
     "jobs.cronjob_blocked_by_hung_run when CronJob",
-    "log_shippers.router.router_ships_nothing when ConfigMap or Namespace or a_fargate_pod",
+    "log_shippers.router.router_ships_nothing when a_fargate_pod or a_place_for_the_log_router",
     "log_shippers.shippers.failing_while_ready when a_log_shipper",
     "manifests.applying.manifests_that_a_quota_keeps_out when a_manifest",
     "manifests.mistakes.mistakes_in_manifests when a_manifest",

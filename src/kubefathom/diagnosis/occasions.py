@@ -5,11 +5,12 @@ An occasion may hold needlessly. It must never be missing where the rule would f
 
 from typing import TYPE_CHECKING
 
-from kubefathom.cluster.model import DaemonSet, Event, Node, Pod, StorageClass, Workload
+from kubefathom.cluster.model import ConfigMap, DaemonSet, Event, Namespace, Node, Pod, StorageClass, Workload
 from kubefathom.cluster.owners import template_of, workloads
 from kubefathom.patterns import regex
 from kubefathom.platforms.autoscaler.installation import autoscaler_of
 from kubefathom.platforms.fargate import is_fargate_pod
+from kubefathom.platforms.log_router import NAMESPACE as ROUTER_NAMESPACE
 from kubefathom.platforms.messages.applying import FAILED_APPLY
 from kubefathom.platforms.node_states import is_leaving
 
@@ -41,6 +42,14 @@ def an_autoscaler(inquiry: "Inquiry") -> bool:
 
 def a_fargate_pod(inquiry: "Inquiry") -> bool:
     return any(map(is_fargate_pod, inquiry.cluster.all(Pod, inquiry.focus.namespace)))
+
+
+def a_place_for_the_log_router(inquiry: "Inquiry") -> bool:
+    """Its namespace, or a ConfigMap that may be meant for it."""
+    configs = inquiry.focus.all(ConfigMap)
+    return inquiry.cluster.get(Namespace, None, ROUTER_NAMESPACE) is not None or any(
+        config.namespace == ROUTER_NAMESPACE or "log" in config.name for config in configs
+    )
 
 
 def a_daemon(inquiry: "Inquiry") -> bool:

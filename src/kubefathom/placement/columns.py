@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kubefathom.cluster.model import Node, NodeSelectorTerm, Requirement
 from kubefathom.cluster.quantity import amount
@@ -14,8 +13,8 @@ from kubefathom.cluster.selectors import satisfies
 from kubefathom.placement.footprints import PODS, bounded
 from kubefathom.placement.node_rules import NAME_FIELD
 
-Mask = NDArray[np.bool_]
-Numbers = NDArray[np.int64]
+Mask = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
+Numbers = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
 V = TypeVar("V", bound=Hashable)
 
 NOT_SHOWN = -1

@@ -16,6 +16,7 @@ from kubefathom.cluster.owners import template_of, workload_of
 from kubefathom.cluster.scope import Scope, Target
 from kubefathom.errors import ClusterError, InputError, TargetError
 from kubefathom.platforms.fargate import fargate_nodes
+from kubefathom.platforms.log_router import NAMESPACE
 from kubefathom.platforms.log_router.environment import Environment
 from kubefathom.platforms.log_router.files import ConfigFile, ConfigFiles, alternatives, file_of, is_loose
 from kubefathom.platforms.log_router.shippers import (
@@ -26,7 +27,7 @@ from kubefathom.platforms.log_router.shippers import (
     shipper_in,
     shipper_of,
 )
-from kubefathom.platforms.log_router.validator import CONFIG_MAP, NAMESPACE
+from kubefathom.platforms.log_router.validator import CONFIG_MAP
 from kubefathom.results.setup import Setup
 from kubefathom.setups.logging.fargate import fargate_setup
 from kubefathom.setups.logging.sidecar import Sidecar, sidecar_setup

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec import Struct, field
-from numpy.typing import NDArray
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import Node, Pod, Requirement, Taint
@@ -17,7 +17,7 @@ from kubefathom.placement.occupancy import Occupancy, key_of
 from kubefathom.placement.profile import MAX_SCORE, Scoring
 from kubefathom.wording import listed
 
-Points = NDArray[np.float64]
+Points = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
 """Whole numbers. Floats hold them exactly, and numpy divides floats several times faster than integers."""
 Trait = Numbers | Points | Mask
 

@@ -6,7 +6,6 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.model import HOSTNAME_LABEL, Pod
@@ -18,7 +17,7 @@ from kubefathom.planning.rebalance.mobility import Way
 from kubefathom.platforms.node_states import is_open, sort_of
 
 T = TypeVar("T")
-Shares = NDArray[np.float64]
+Shares = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
 CPU, MEMORY, PODS = range(3)
 NOWHERE = -1
 _BASIC_RESOURCES = ("cpu", "memory", "pods")

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from kubefathom.cluster.model import Document
 from kubefathom.patterns import regex
+from kubefathom.platforms.log_router import NAMESPACE
 from kubefathom.platforms.log_router.files import ConfigError, Place
 from kubefathom.platforms.log_router.grammar import VARIABLE, Section, sections_in
 from kubefathom.wording import clipped, listed, near_miss
 
-NAMESPACE = "aws-observability"
 LABEL, LABEL_VALUE = "aws-observability", "enabled"
 CONFIG_MAP = "aws-logging"
 TAG_PREFIX = "kube.var.log.containers."

@@ -8,11 +8,11 @@ from kubefathom.cluster.owners import workload_of
 from kubefathom.errors import InputError
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_only, is_fargate_pod
+from kubefathom.platforms.log_router import NAMESPACE
 from kubefathom.platforms.log_router.shippers import Config, Shipper
 from kubefathom.platforms.log_router.validator import (
     CONFIG_MAP,
     MOST_CHARACTERS,
-    NAMESPACE,
     config_map_document,
     namespace_document,
     problems_in,

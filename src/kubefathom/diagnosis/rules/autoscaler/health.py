@@ -14,9 +14,6 @@ from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.occasions import an_autoscaler
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.autoscaler.versions import autoscaler_version_skew
-from kubefathom.diagnosis.rules.aws_access import aws_access_fault
-from kubefathom.diagnosis.rules.aws_access.grants import through_kops
-from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
 from kubefathom.platforms.autoscaler.installation import Autoscaler, as_autoscaler, autoscaler_of
 from kubefathom.platforms.autoscaler.log import current_entries
@@ -74,6 +71,10 @@ def needs_of(cluster: Cluster, autoscaler: Autoscaler) -> list[Document]:
 
 
 def fault_in_log(inquiry: Inquiry, autoscaler: Autoscaler, pod: Pod, entries: Sequence[str]) -> Cause | None:
+    # Imported late, because every Pending pod loads this module.
+    from kubefathom.diagnosis.rules.aws_access import aws_access_fault
+    from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
+
     text, workload = "\n".join(entries), autoscaler.workload
     return (
         autoscaler_flag_invalid(autoscaler, entries)
@@ -200,6 +201,8 @@ def autoscaler_crashes_without_log(inquiry: Inquiry, autoscaler: Autoscaler, sym
     AccessDenied. Or the CA bundle that it mounts is not at that path on the node: it then never starts, and
     `kubectl describe pod` says `not a directory`.
     """
+    from kubefathom.diagnosis.rules.aws_access.grants import through_kops
+
     pod, distribution = symptom.pod, distribution_of(inquiry.cluster)
     volumes = template_of(autoscaler.workload).spec.volumes
     paths = [one.host_path.path for one in volumes if one.host_path and not one.host_path.type]

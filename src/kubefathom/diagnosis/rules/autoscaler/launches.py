@@ -12,7 +12,6 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.autoscaler.edits import set_cloud_maximum
 from kubefathom.diagnosis.rules.autoscaler.health import needs_of
 from kubefathom.diagnosis.rules.autoscaler.waiting import Waiting, is_named
-from kubefathom.diagnosis.rules.aws_access import aws_access_fault
 from kubefathom.platforms.aws.objects import aws_objects, spec_of
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.messages import autoscaler as messages
@@ -102,6 +101,9 @@ def _known_from_messages(waiting: Waiting) -> list[Attempt]:
 
 
 def _denied(attempt: Attempt) -> Cause | None:
+    # Imported late, because every Pending pod loads this module.
+    from kubefathom.diagnosis.rules.aws_access import aws_access_fault
+
     waiting, autoscaler = attempt.waiting, attempt.waiting.autoscaler
     if autoscaler is None:
         return None

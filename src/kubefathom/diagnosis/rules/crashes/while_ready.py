@@ -11,9 +11,6 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.inquiry import RECENT, Inquiry
 from kubefathom.diagnosis.occasions import a_ready_pods_log, a_target
 from kubefathom.diagnosis.registry import survey
-from kubefathom.diagnosis.rules.dependencies.calls import failed_calls
-from kubefathom.diagnosis.rules.dependencies.logins import dependency_refuses_login
-from kubefathom.diagnosis.rules.dependencies.outages import proven_fault
 from kubefathom.diagnosis.rules.permissions.files import volume_full, volume_not_writable
 from kubefathom.diagnosis.rules.permissions.rbac import rbac_denied
 from kubefathom.diagnosis.symptom import ContainerSymptom, Sign
@@ -84,8 +81,14 @@ def _lasting_fault(inquiry: Inquiry, symptom: ContainerSymptom, lines: list[str]
 
     is_server = any(port.container_port in _DATABASE_PORTS for port in symptom.container.ports)
     if not is_server and lasts(clients.DRIVER_LOGIN_REFUSED):
+        # Imported late, here and below, because most Ready pods have no such line.
+        from kubefathom.diagnosis.rules.dependencies.logins import dependency_refuses_login
+
         return dependency_refuses_login(inquiry, symptom)
     if lasts(clients.REFUSED, clients.UNANSWERED, clients.UNRESOLVED):
+        from kubefathom.diagnosis.rules.dependencies.calls import failed_calls
+        from kubefathom.diagnosis.rules.dependencies.outages import proven_fault
+
         # It runs without the call, so a name that resembles no Service may be an optional one.
         named = inquiry.focus.names(symptom.subject.ref)
         calls = [call for call in failed_calls(inquiry, symptom) if call.named and (call.service or named)]

@@ -11,19 +11,19 @@ from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, manual, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.occasions import a_fargate_pod
+from kubefathom.diagnosis.occasions import a_fargate_pod, a_place_for_the_log_router
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.log_shippers.router_state import ANNOTATION, Router
 from kubefathom.platforms.credentials import masked
 from kubefathom.platforms.distribution import distribution_of
 from kubefathom.platforms.fargate import is_fargate_pod
+from kubefathom.platforms.log_router import NAMESPACE
 from kubefathom.platforms.log_router.files import is_loose
 from kubefathom.platforms.log_router.rights import CLOUDWATCH_ACTIONS
 from kubefathom.platforms.log_router.validator import (
     CONFIG_MAP,
     LABEL,
     LABEL_VALUE,
-    NAMESPACE,
     Problem,
     config_map_document,
     problems_in,
@@ -37,7 +37,7 @@ _HOME = ConfigMap.ref_to(NAMESPACE, CONFIG_MAP)
 _NOT_IAM = "The pod execution role: the router is off, so it never calls AWS."
 
 
-@survey(when=[ConfigMap, Namespace, a_fargate_pod])
+@survey(when=[a_fargate_pod, a_place_for_the_log_router])
 def router_ships_nothing(inquiry: Inquiry) -> Iterator[Cause]:
     cluster, focus = inquiry.cluster, inquiry.focus
     owners = sorted(focus.workloads, key=lambda owner: owner.namespace == "kube-system")

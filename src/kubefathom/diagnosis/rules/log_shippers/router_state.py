@@ -8,13 +8,8 @@ from kubefathom.cluster.model import ConfigMap, Namespace, Pod, Workload
 from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import create, manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.platforms.log_router.validator import (
-    CONFIG_MAP,
-    LABEL,
-    LABEL_VALUE,
-    NAMESPACE,
-    namespace_document,
-)
+from kubefathom.platforms.log_router import NAMESPACE
+from kubefathom.platforms.log_router.validator import CONFIG_MAP, LABEL, LABEL_VALUE, namespace_document
 from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Step
 
