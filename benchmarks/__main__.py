@@ -124,7 +124,7 @@ def small_case(folder):
         cases[name] = folder / f"small-{fault}.yaml"
         write_yaml(cases[name], small_cluster(fault))
     cases["the demo's five problems"] = DEMO_CLUSTER
-    floor, *ours = compare([sys.executable, "-c", "import numpy, msgspec"], *map(diagnosis, cases.values()), rounds=21)
+    floor, *ours = compare([sys.executable, "-c", "import numpy, msgspec"], *map(diagnosis, cases.values()), rounds=101)
     baseline = f"importing numpy and msgspec: {floor.seconds * 1000:.0f} ms"
     for name, cost in zip(cases, ours, strict=True):
         ratio = f"{cost.seconds / floor.seconds:.1f}×"

@@ -1,3 +1,3 @@
-from kubefathom.cli.main import main
+from kubefathom.cli.process import main
 
 main()

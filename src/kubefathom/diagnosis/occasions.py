@@ -40,6 +40,16 @@ def an_autoscaler(inquiry: "Inquiry") -> bool:
     return autoscaler_of(inquiry.cluster) is not None
 
 
+def a_ready_autoscaler(inquiry: "Inquiry") -> bool:
+    autoscaler = autoscaler_of(inquiry.cluster)
+    return autoscaler is not None and any(pod.ready for pod in autoscaler.pods)
+
+
+def the_autoscaler_as_target(inquiry: "Inquiry") -> bool:
+    autoscaler = autoscaler_of(inquiry.cluster)
+    return autoscaler is not None and inquiry.focus.is_narrow and inquiry.focus.covers(autoscaler.workload.ref)
+
+
 def a_fargate_pod(inquiry: "Inquiry") -> bool:
     return any(map(is_fargate_pod, inquiry.cluster.all(Pod, inquiry.focus.namespace)))
 

@@ -8,7 +8,7 @@ from kubefathom.cluster.model import ConfigMap, Node
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.occasions import an_autoscaler
+from kubefathom.diagnosis.occasions import a_ready_autoscaler
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.autoscaler.edits import add_flag, rewrite_flag, set_region, tag_group
 from kubefathom.diagnosis.rules.autoscaler.health import fault_while_ready, quoted, running_log
@@ -57,7 +57,7 @@ def autoscaler_finds_no_groups(
     )
 
 
-@survey(when=[an_autoscaler])
+@survey(when=[a_ready_autoscaler])
 def autoscaler_has_nothing_to_scale(inquiry: Inquiry) -> Iterator[Cause]:
     autoscaler = autoscaler_of(inquiry.cluster)
     if autoscaler is None or not inquiry.focus.covers(autoscaler.workload.ref):

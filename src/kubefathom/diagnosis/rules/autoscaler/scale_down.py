@@ -11,7 +11,7 @@ from kubefathom.cluster.requests import pod_requests
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import create, manual, nested, patch, patch_template
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.occasions import a_node_as_target, an_autoscaler
+from kubefathom.diagnosis.occasions import a_node_as_target, a_ready_autoscaler
 from kubefathom.diagnosis.registry import rule, survey
 from kubefathom.diagnosis.rules.autoscaler.edits import rewrite_flag
 from kubefathom.diagnosis.rules.autoscaler.health import find_autoscaler, quoted, running_log
@@ -31,7 +31,7 @@ _EVERYDAY = (Block.SYSTEM_POD, Block.NODE_ANNOTATION)
 """Nearly every cluster has the first, and the second is always someone's decision."""
 
 
-@survey(when=[an_autoscaler, a_node_as_target])
+@survey(when=[a_ready_autoscaler, a_node_as_target])
 def nodes_that_will_not_go(inquiry: Inquiry) -> Iterator[Cause]:
     cluster, focus = inquiry.cluster, inquiry.focus
     autoscaler = find_autoscaler(inquiry) if focus.is_narrow and focus.all(Node) else autoscaler_of(cluster)

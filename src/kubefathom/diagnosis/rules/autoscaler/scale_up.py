@@ -9,7 +9,7 @@ from kubefathom.cluster.owners import workload_of
 from kubefathom.diagnosis.cause import Cause
 from kubefathom.diagnosis.fixes import manual, nested, patch
 from kubefathom.diagnosis.inquiry import Inquiry
-from kubefathom.diagnosis.occasions import an_autoscaler
+from kubefathom.diagnosis.occasions import the_autoscaler_as_target
 from kubefathom.diagnosis.registry import EARLY, link, rule, survey
 from kubefathom.diagnosis.rules.autoscaler.discovery import autoscaler_finds_no_groups, node_group_not_autoscaled
 from kubefathom.diagnosis.rules.autoscaler.from_zero import (
@@ -91,11 +91,11 @@ def scale_up_note(inquiry: Inquiry, symptom: PodSymptom) -> Evidence | None:
     return Evidence(pod.ref, f"no node autoscaler was found, so no node will come by itself{bound}")
 
 
-@survey(when=[an_autoscaler])
+@survey(when=[the_autoscaler_as_target])
 def pods_that_the_named_autoscaler_fails(inquiry: Inquiry) -> Iterator[Cause]:
     """Someone who asks about the autoscaler wants to know why pods elsewhere wait for it."""
     autoscaler = autoscaler_of(inquiry.cluster)
-    if autoscaler is None or not inquiry.focus.is_narrow or not inquiry.focus.covers(autoscaler.workload.ref):
+    if autoscaler is None or not the_autoscaler_as_target(inquiry):
         return
     pending = (pod for pod in inquiry.all(Pod) if pod.status.phase == "Pending" and not pod.spec.node_name)
     for workload in dict.fromkeys(workload_of(inquiry.cluster, pod) for pod in pending):
