@@ -13,7 +13,6 @@ from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.inquiry import Inquiry
 from kubefathom.diagnosis.occasions import an_unready_pod_with_a_claim
 from kubefathom.diagnosis.registry import EARLY, link, rule
-from kubefathom.diagnosis.rules.autoscaler.scale_up import why_no_node_came
 from kubefathom.diagnosis.rules.scheduling.taints import uncordon
 from kubefathom.diagnosis.rules.storage.reach import hosts_of, reaches, whereabouts, zones_in, zones_of
 from kubefathom.diagnosis.rules.storage.request import Request
@@ -125,6 +124,9 @@ def volume_elsewhere(inquiry: Inquiry, symptom: PodSymptom, blockers: Blockers, 
     name, volume = next(iter(volumes.items()))
     place = whereabouts(volume)
     pinned = Evidence(volume.ref, f"has node affinity for {place}")
+    # Imported late, because a volume that will not mount loads this module too.
+    from kubefathom.diagnosis.rules.autoscaler.scale_up import why_no_node_came
+
     if root := why_no_node_came(inquiry, symptom):
         return root.through(pinned, lead=f"The volume of claim {name} ties the pod to {place}.")
     apart = next((other for other in volumes.items() if not near and whereabouts(other[1]) != place), None)
