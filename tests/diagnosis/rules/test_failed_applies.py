@@ -106,3 +106,23 @@ def test_an_error_that_was_overcome_is_only_a_note():
         "NAME   READY   UP-TO-DATE   AVAILABLE   AGE\nweb    1/1     1            1           2m\n"
     )
     assert [each["severity"] for each in findings_in(text)] == ["info"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        'Error from server (BadRequest): error when creating "s.yaml": Secret in version "v1" cannot be handled as a '
+        'Secret: illegal base64 data at input byte 4, error found in #10 byte of ...|"hunter2"},"kind":"S|...',
+        'The Secret "db" is invalid: patch: Invalid value: "map[stringData:map[a:hunter2]]": unknown field "x"',
+        "Error from server (Invalid): error when applying patch:\n"
+        '{"stringData":{"a":"hunter2 0/3 nodes are available: 3 Insufficient cpu."}}\nto:\n'
+        'Resource: "/v1, Resource=secrets", GroupVersionKind: "/v1, Kind=Secret"\nName: "db", Namespace: "shop"\n'
+        'for: "s.yaml": error when patching "s.yaml": Secret "db" is invalid: type: Invalid value: "Opaque": field is '
+        "immutable",
+    ],
+)
+def test_no_value_of_a_secret_is_repeated(said, tmp_path):
+    (finding,) = findings_in(said)
+    assert finding["subject"]["kind"] == "Secret"
+    assert run_cli("snapshot", tmp_path / "saved.json", "-f", "-", input=said).exit_code == 0
+    assert "hunter2" not in json.dumps(finding) + (tmp_path / "saved.json").read_text()

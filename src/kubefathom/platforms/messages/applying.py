@@ -7,6 +7,7 @@ from kubefathom.platforms.messages import Message
 
 FAILED_APPLY = "FailedApply"
 """The reason of the event that stands for such an error in a paste."""
+LEFT_OUT = "{...}"
 
 UNSERVED = Message(
     r'(?:resource mapping not found for name: "(?P<name>[^"]*)" namespace: "(?P<namespace>[^"]*)" from'
@@ -22,7 +23,8 @@ INVALID = Message(
     'metadata.labels: Invalid value: {"app":"webb"}: `selector` does not match template `labels`',
 )
 UNDECODABLE = Message(
-    r'(?<!\w)(?P<kind>\w+) in version "[\w./-]+" cannot be handled as a \w+: (?P<why>.+)',
+    r'(?<!\w)(?P<kind>\w+) in version "[\w./-]+" cannot be handled as a \w+: (?P<why>.+?)'
+    r"(?=, error found in|$)",  # older servers go on to quote the manifest
     'Error from server (BadRequest): error when creating "STDIN": Deployment in version "v1" cannot be handled as a '
     'Deployment: strict decoding error: unknown field "spec.template.spec.limits"',
 )
@@ -46,7 +48,7 @@ class FieldError(Struct, frozen=True):
     path: str
     type: str
     value: str
-    """`{...}` unless it is a short scalar: a whole pod template may be quoted, with its environment."""
+    """LEFT_OUT unless it is a short scalar: a whole pod template may be quoted, with its environment."""
     detail: str
 
     def __str__(self) -> str:
@@ -64,6 +66,6 @@ def field_errors(text: str) -> list[FieldError]:
             if scalar := _SHORT_VALUE.match(rest):
                 value, rest = scalar["value"], rest[scalar.end() :]
             else:
-                value, rest = "{...}", rest[whole.end() :] if (whole := _END_OF_STRUCTURE.match(rest)) else ""
+                value, rest = LEFT_OUT, rest[whole.end() :] if (whole := _END_OF_STRUCTURE.match(rest)) else ""
         errors.append(FieldError(start["path"], start["type"], value, rest))
     return errors

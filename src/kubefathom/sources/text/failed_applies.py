@@ -1,5 +1,7 @@
 """The error with which kubectl or Helm gave up on a manifest."""
 
+from msgspec.structs import replace
+
 from kubefathom.cluster.kinds import kind_spelled
 from kubefathom.platforms.messages import applying
 from kubefathom.sources.text.messages import whole_message
@@ -20,6 +22,8 @@ def read_failed_apply(paste: Paste, index: int) -> int | None:
             text, end = f"{text} {paste.line(end).words}", end + 1
         # Only what is said of each field is kept, without the values that may hold a credential.
         if errors := applying.field_errors(text[match.end() :]):
+            if match["kind"] == "Secret":
+                errors = [replace(error, value=error.value and applying.LEFT_OUT) for error in errors]
             message = f"{match[0]} {', '.join(map(str, errors))}"
         else:
             message, end = whole_message(paste, index, 0)
