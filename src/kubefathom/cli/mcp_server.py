@@ -37,10 +37,13 @@ def build_server(access: Access, silences: Sequence[Silence]) -> MCPServer:
     def reading(namespace: str | None = None) -> Iterator[Source]:
         """A fresh read, of every namespace unless the call or -n names one."""
         chosen = namespace or access.namespace
+        source = Source(access._replace(namespace=chosen, all_namespaces=chosen is None), Observer())
         try:
-            yield Source(access._replace(namespace=chosen, all_namespaces=chosen is None), Observer())
+            yield source
         except FathomError as error:
             raise ToolError(str(error)) from None
+        finally:
+            source.forget()
 
     @tool
     def diagnose(target: str = "", namespace: str | None = None, selector: str | None = None) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Where a run's cluster comes from: an API server or files, with extra files and AWS on top."""
 
+import gc
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -28,7 +29,9 @@ class Source:
     def __init__(self, access: Access, observer: Observer) -> None:
         self.access = access
         self.observer = observer
-        self.forget()
+        self._fetched: list[Reading] = []
+        self._asked: set[Need] = set()
+        self._cluster: Cluster | None = None
 
     @property
     def is_live(self) -> bool:
@@ -70,9 +73,10 @@ class Source:
 
     def forget(self) -> None:
         """Drop what was fetched, so that the next read sees the cluster as it is now."""
-        self._fetched: list[Reading] = []
-        self._asked: set[Need] = set()
-        self._cluster: Cluster | None = None
+        if self._asked or self._cluster is not None:
+            self._fetched, self._asked, self._cluster = [], set(), None
+            # A cluster and its indexes refer to each other, and the command seldom looks for such cycles by itself.
+            gc.collect()
 
     def read(self, needs: Iterable[Need] = ()) -> Cluster:
         """The cluster, with these needs met as far as they can be. Files can meet none but AWS look-ups."""
