@@ -17,7 +17,7 @@ UNSERVED = Message(
     'error: unable to recognize "app.yaml": no matches for kind "Deployment" in version "apps/v1beta2"',
 )
 INVALID = Message(
-    r'(?<![\w.])(?P<kind>[A-Za-z]+)(?:\.(?P<group>[a-z0-9.-]+))? "(?P<name>[^"\s]{0,253})" is invalid:',
+    r'(?<![\w.])(?P<kind>[A-Za-z]+)(?:\.[a-z0-9.-]+)? "(?P<name>[^"\s]{0,253})" is invalid:',
     'The Deployment "web" is invalid: spec.selector: Invalid value: {"matchLabels":{"app":"b"}}: field is immutable',
     'Error from server (Invalid): error when creating "STDIN": Deployment.apps "web" is invalid: spec.template.'
     'metadata.labels: Invalid value: {"app":"webb"}: `selector` does not match template `labels`',

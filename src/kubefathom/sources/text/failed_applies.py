@@ -37,7 +37,10 @@ def read_failed_apply(paste: Paste, index: int) -> int | None:
         paste.events.append(
             EventView(subject, paste.position(index), "Warning", applying.FAILED_APPLY, message, source="kubectl")
         )
-    return end if named else index if index > start else None
+    if named:
+        return end
+    # The patch is passed over even where the error after it is not understood.
+    return index if index > start else None
 
 
 def _after_the_patch(paste: Paste, index: int) -> tuple[int, str]:

@@ -12,12 +12,12 @@ from kubefathom.diagnosis.clues.testimony import quoted
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.registry import rule
 from kubefathom.diagnosis.rules.manifests.mistakes import mistakes_in
-from kubefathom.diagnosis.rules.manifests.updates import replacing
-from kubefathom.diagnosis.rules.manifests.versions import POD_SECURITY_INSTEAD
+from kubefathom.diagnosis.rules.manifests.updates import IMMUTABLE_FIELD_CHANGED, update_refused
+from kubefathom.diagnosis.rules.manifests.versions import pod_security_instead
 from kubefathom.platforms.messages import applying
 from kubefathom.platforms.messages.applying import FieldError
 from kubefathom.platforms.removed_apis import removal_of
-from kubefathom.results.commands import kubectl, kubectl_on
+from kubefathom.results.commands import kubectl
 from kubefathom.results.findings import Confidence, Evidence, Fix, Severity
 from kubefathom.wording import capitalised, listed
 
@@ -39,7 +39,7 @@ def refused_manifest(cluster: Cluster, ref: Ref, message: str) -> Cause | None:
     if cause is None:
         return None
     cause = replace(cause, evidence=[Evidence(ref, quoted(message))])
-    if found and not found.is_manifest and cause.code != "immutable-field-changed":
+    if found and not found.is_manifest and cause.code != IMMUTABLE_FIELD_CHANGED:
         return replace(cause, severity=Severity.INFO, summary=fitted(cause.summary, "It exists all the same."))
     # Beside pods, an error may be only the history of the question.
     beside_pods = any(not pod.is_manifest for pod in cluster.all(Pod))
@@ -50,7 +50,7 @@ def _removed(ref: Ref, said: re.Match[str]) -> Cause | None:
     kind, version = said["kind"], said["version"]
     if (removal := removal_of(version, kind)) is None:
         return None
-    fix = Fix("Move to Pod Security admission.", (manual(POD_SECURITY_INSTEAD, about=ref),))
+    fix = pod_security_instead(ref)
     if removal.successor:
         advice = f"Other fields change with it. {_CHECK}" if removal.convert else "Nothing else changes."
         fix = Fix(f"Change apiVersion to {removal.successor}.", (manual(advice, about=ref),))
@@ -122,18 +122,7 @@ def _undecodable(ref: Ref, why: str) -> Cause:
 
 def _invalid(ref: Ref, errors: list[FieldError]) -> Cause | None:
     if paths := [error.path for error in errors if any(words in error.detail for words in _IMMUTABLE)]:
-        what = "a field under spec" if paths == ["spec"] else listed(paths)
-        look = kubectl_on(ref, "get", "-o", "yaml") if ref.kind != "Secret" else None
-        return Cause(
-            code="immutable-field-changed",
-            subject=ref,
-            summary=f"The manifest changes {what} of {ref}, which is immutable once the {ref.kind} exists, so the API "
-            "server refuses the update.",
-            fixes=[
-                Fix("Keep that field as it is.", (manual("Copy the present value into the manifest.", look),)),
-                replacing(ref, paths),
-            ],
-        )
+        return update_refused(ref, paths, "a field under spec" if paths == ["spec"] else listed(paths), "that field")
     if not errors:
         return None
     codes, faults, remedies = zip(*map(_understood, errors), strict=True)

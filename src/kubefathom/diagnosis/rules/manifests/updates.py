@@ -1,5 +1,7 @@
 """Manifests that change what cannot be changed."""
 
+from msgspec.structs import replace
+
 from kubefathom.cluster.model import Object, Ref, Workload
 from kubefathom.cluster.selectors import format_selector
 from kubefathom.diagnosis.cause import Cause, fitted
@@ -10,8 +12,10 @@ from kubefathom.results.commands import kubectl_on
 from kubefathom.results.findings import Evidence, Fix, Risk
 from kubefathom.wording import listed
 
+IMMUTABLE_FIELD_CHANGED = "immutable-field-changed"
 
-@rule("immutable-field-changed")
+
+@rule(IMMUTABLE_FIELD_CHANGED)
 def immutable_field_changed(manifest: Object, live: Object) -> Cause | None:
     """A manifest changes a field that cannot be changed on the existing object.
 
@@ -28,25 +32,32 @@ def immutable_field_changed(manifest: Object, live: Object) -> Cause | None:
     if isinstance(manifest, Workload) and isinstance(live, Workload) and "spec.selector" in paths:
         old, new = (format_selector(each.spec.selector or {}) for each in (live, manifest))
         values = f"The selector is {old} in the cluster and {new} in the manifest."
-    keep = manual(
-        "Copy the present value into the manifest.",
-        kubectl_on(live.ref, "get", "-o", "yaml") if live.kind != "Secret" else None,
-    )
-    return Cause(
-        subject=manifest.ref,
-        summary=fitted(
-            f"The manifest changes {listed(paths)} of {manifest.ref}, which is immutable once the {manifest.kind} "
-            "exists, so the API server refuses the update.",
-            values,
-        ),
+    cause = update_refused(manifest.ref, paths, listed(paths), listed(paths))
+    return replace(
+        cause,
+        summary=fitted(cause.summary, values),
         symptom="would be refused",
         affected=[manifest.ref],
         evidence=evidence,
-        fixes=[Fix(f"Keep {listed(paths)} as it is.", (keep,)), replacing(live.ref, paths)],
     )
 
 
-def replacing(ref: Ref, paths: list[str]) -> Fix:
+def update_refused(ref: Ref, paths: list[str], changed: str, kept: str) -> Cause:
+    """`changed` names the fields in the cause, and `kept` in its first fix."""
+    look = kubectl_on(ref, "get", "-o", "yaml") if ref.kind != "Secret" else None
+    return Cause(
+        code=IMMUTABLE_FIELD_CHANGED,
+        subject=ref,
+        summary=f"The manifest changes {changed} of {ref}, which is immutable once the {ref.kind} exists, so the API "
+        "server refuses the update.",
+        fixes=[
+            Fix(f"Keep {kept} as it is.", (manual("Copy the present value into the manifest.", look),)),
+            _replacing(ref, paths),
+        ],
+    )
+
+
+def _replacing(ref: Ref, paths: list[str]) -> Fix:
     if ref.kind == "PersistentVolumeClaim":
         advice = "Deleting this claim may destroy its data. Create the new one under another name, and copy the data."
         return Fix("Move to a new claim.", (manual(advice, about=ref),), Risk.DISRUPTIVE)

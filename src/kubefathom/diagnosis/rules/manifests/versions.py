@@ -3,7 +3,7 @@
 from typing import Any
 
 from kubefathom.cluster.cluster import Cluster
-from kubefathom.cluster.model import Object
+from kubefathom.cluster.model import Object, Ref
 from kubefathom.cluster.patches import json_patch
 from kubefathom.diagnosis.cause import Cause, fitted
 from kubefathom.diagnosis.fixes import manual
@@ -11,8 +11,6 @@ from kubefathom.diagnosis.registry import rule
 from kubefathom.platforms.credentials import masked, masked_value
 from kubefathom.platforms.removed_apis import Removal, converted, removal_of
 from kubefathom.results.findings import Evidence, Fix, Severity, Step
-
-POD_SECURITY_INSTEAD = "Label each namespace with pod-security.kubernetes.io/enforce, and delete this manifest."
 
 
 @rule("api-version-removed")
@@ -52,9 +50,14 @@ def api_version_removed(cluster: Cluster, manifest: Object) -> Cause | None:
     )
 
 
+def pod_security_instead(ref: Ref) -> Fix:
+    advice = "Label each namespace with pod-security.kubernetes.io/enforce, and delete this manifest."
+    return Fix("Move to Pod Security admission.", (manual(advice, about=ref),))
+
+
 def _conversion(manifest: Object, removal: Removal) -> Fix:
     if not removal.successor:
-        return Fix("Move to Pod Security admission.", (manual(POD_SECURITY_INSTEAD, about=manifest.ref),))
+        return pod_security_instead(manifest.ref)
     before = manifest.document()
     after, notes = converted(before, removal)
     shown = _without_credentials(after)
