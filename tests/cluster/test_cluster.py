@@ -1,7 +1,8 @@
 import pytest
 
 from kubefathom.cluster.cluster import per_cluster
-from kubefathom.cluster.model import ConfigMap, Node, Pod
+from kubefathom.cluster.decoding import decode_document
+from kubefathom.cluster.model import ConfigMap, Node, Origin, Pod
 from kubefathom.cluster.owners import pods_of, workload_of, workloads
 from kubefathom.cluster.patches import merge_patch
 from kubefathom.cluster.scope import Scope, Target
@@ -96,3 +97,18 @@ def test_a_change_is_carried_to_a_manifest_without_the_servers_defaults():
     assert carried_over(before, after, {"containers": [{"name": "a"}]}) == {
         "containers": [{"name": "a", "resources": {"limits": {"cpu": "1"}}}]
     }
+
+
+def test_objects_come_in_the_order_of_their_names_and_the_later_of_two_counts():
+    written = [("b", "web", "1"), ("a", "web", "2"), ("b", "api", "3"), ("b", "web", "4")]
+    cluster = cluster_of([pod(name, namespace, labels={"n": n}) for namespace, name, n in written])
+    assert [each.labels["n"] for each in cluster.all(Pod)] == ["2", "3", "4"]
+    assert [each.labels["n"] for each in cluster.all(Pod, "b")] == ["3", "4"]
+    assert not cluster.all(Pod, "c")
+
+
+def test_a_manifest_that_is_put_into_an_overlay_is_listed_there_alone():
+    cluster, planned = cluster_of(pod("web")), decode_document(pod("api", "shop"), Origin("manifest"))
+    overlay = cluster.overlaid([planned])
+    assert (overlay.manifests, overlay.get(Pod, "shop", "api")) == ([planned], planned)
+    assert (cluster.manifests, cluster.get(Pod, "shop", "api")) == ([], None)

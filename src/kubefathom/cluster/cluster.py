@@ -1,13 +1,11 @@
 """The Cluster: every object that was read, indexed, with a record of what was not."""
 
-import bisect
 import copy
 import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from operator import attrgetter
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from kubefathom.cluster.coverage import Listing, LogKey
@@ -28,7 +26,7 @@ from kubefathom.cluster.model import (
     Timestamp,
     View,
 )
-from kubefathom.cluster.pod_summary import PodSummary, summarise
+from kubefathom.cluster.pod_summary import PodSummary, Siblings, summarise
 from kubefathom.cluster.reading import Reading
 from kubefathom.cluster.resources import Resources, is_custom_group
 from kubefathom.cluster.selectors import selects
@@ -38,8 +36,9 @@ from kubefathom.cluster.versions import parse_version
 K = TypeVar("K", bound=Object)
 T = TypeVar("T")
 P = ParamSpec("P")
-_Table = dict[tuple[str, str], Object]
-_namespace_and_name = attrgetter("metadata.namespace", "metadata.name")
+_Table = dict[str, dict[str, Object]]
+"""By namespace, and then by name."""
+_EMPTY: dict[str, Any] = {}
 
 
 class Cluster:
@@ -56,32 +55,45 @@ class Cluster:
         self.discovered = reading.resources
         """The kinds without a model that the API server serves. `resources` adds guesses."""
         self._tables: dict[type[Object], _Table] = {}
+        self._has_manifests = False
         self._indexes: dict[tuple[Hashable, ...], Any] = {}
         """Each depends on one kind alone, so an overlay keeps those of the kinds that it does not change."""
         self._remembered: dict[object, Any] = {}
-        for kind, objects in grouped(reading.objects, type).items():
-            keys = map(_key if kind is Other else _namespace_and_name, objects)
-            self._tables[kind] = dict(zip(keys, objects, strict=True))
+        self._put(reading.objects)
+
+    def _put(self, objects: Iterable[Object]) -> None:
+        tables = self._tables
+        for found in objects:
+            kind, metadata = type(found), found.metadata
+            try:
+                here = tables[kind][metadata.namespace]
+            except KeyError:
+                here = tables.setdefault(kind, {})[metadata.namespace] = {}
+            here[_key(found) if kind is Other else metadata.name] = found
+            if found.origin.form == "manifest":
+                self._has_manifests = True
 
     def __iter__(self) -> Iterator[Object]:
-        for table in self._tables.values():
-            yield from table.values()
+        return _objects_in(self._tables.values())
+
+    @property
+    def manifests(self) -> list[Object]:
+        return [found for found in self if found.is_manifest] if self._has_manifests else []
 
     def all(self, kind: type[K], namespace: str | None = None) -> Sequence[K]:
         """The objects of a kind in the order of their names, everywhere or in one namespace."""
-        if (kind, None) not in self._indexes:
+        key = (kind, "in order", namespace if kind.NAMESPACED else None)
+        if (ordered := self._indexes.get(key)) is None:
             table = self._table(kind)
-            self._indexes[kind, None] = [*map(table.__getitem__, sorted(table))]
-        everywhere: list[K] = self._indexes[kind, None]
-        if namespace is None or not kind.NAMESPACED:
-            return everywhere
-        if (kind, "by namespace") not in self._indexes:
-            self._indexes[kind, "by namespace"] = _by_namespace(everywhere)
-        return cast("Sequence[K]", self._indexes[kind, "by namespace"].get(namespace, ()))
+            places = sorted(table) if key[2] is None else table.keys() & {namespace}
+            self._indexes[key] = ordered = []
+            for here in map(table.__getitem__, places):
+                ordered += map(here.__getitem__, sorted(here))
+        return cast("Sequence[K]", ordered)
 
     def get(self, kind: type[K], namespace: str | None, name: str) -> K | None:
-        table = self._table(kind)
-        return cast("K | None", table.get(((namespace or "") if kind.NAMESPACED else "", name))) if table else None
+        here = self._table(kind).get((namespace or "") if kind.NAMESPACED else "", _EMPTY)
+        return cast("K | None", here.get(name))
 
     def find(self, ref: Ref) -> Object | None:
         """Whatever version the reference names. A cluster-scoped owner is found under its child's namespace too."""
@@ -116,16 +128,17 @@ class Cluster:
         if kind in self._tables or not (issubclass(kind, View) or kind in CUSTOM_WORKLOAD_KINDS):
             return self._tables.get(kind, {})
         if (kind, "views") not in self._indexes:
-            self._indexes[kind, "views"] = {
-                (each.namespace if kind.NAMESPACED else "", each.name): converted
-                for each in self.others(kind.KIND)
-                if _may_share_group(each.api_version, kind.API_VERSION)
-                and (converted := decode_view(each, kind) if issubclass(kind, View) else as_workload(each, self.get))
-            }
+            views: _Table = {}
+            for each in self.others(kind.KIND):
+                if not _may_share_group(each.api_version, kind.API_VERSION):
+                    continue
+                if converted := decode_view(each, kind) if issubclass(kind, View) else as_workload(each, self.get):
+                    views.setdefault(each.namespace if kind.NAMESPACED else "", {})[each.name] = converted
+            self._indexes[kind, "views"] = views
         return cast(_Table, self._indexes[kind, "views"])
 
     def node(self, name: str) -> Node | None:
-        found = self._tables.get(Node, {}).get(("", name))
+        found = self._tables.get(Node, _EMPTY).get("", _EMPTY).get(name)
         return found if type(found) is Node else None
 
     def lists(self, kind: type[Object], namespace: str | None = None) -> bool:
@@ -141,28 +154,28 @@ class Cluster:
         return _pods_by_node(self).get(node_name, ())
 
     @property
-    def nodes_with_pods(self) -> Iterable[str]:
-        """The names that `pods_on` has an answer for, whether or not such a Node was read."""
-        return _pods_by_node(self).keys()
-
-    @property
     def pod_summary(self) -> PodSummary:
         if (Pod, "summary") not in self._indexes:
             self._indexes[Pod, "summary"] = summarise(self.all(Pod))
-        return cast(PodSummary, self._indexes[Pod, "summary"])
+        summary: PodSummary = self._indexes[Pod, "summary"]
+        return summary
 
     def pods_selected(self, namespace: str | None, selector: LabelSelector | None) -> list[Pod]:
         """Pods in any phase that the selector matches, found through an index of labels."""
+        return [*itertools.chain.from_iterable(self.siblings_selected(namespace, selector))]
+
+    def siblings_selected(self, namespace: str | None, selector: LabelSelector | None) -> Sequence[Sequence[Pod]]:
+        """The same pods, in runs of `Siblings` that have equal labels."""
         if selector is None:
             return []
         if (Pod, "by label", namespace) not in self._indexes:
-            self._indexes[Pod, "by label", namespace] = _by_label(self.all(Pod, namespace))
-        index: dict[tuple[str, str], Sequence[Pod]] = self._indexes[Pod, "by label", namespace]
+            self._indexes[Pod, "by label", namespace] = _by_label(self.pod_summary.siblings_in(namespace))
+        index: dict[tuple[str, str] | None, list[list[Pod]]] = self._indexes[Pod, "by label", namespace]
         shortlists = [index.get(label, ()) for label in selector.match_labels.items()]
-        shortest = min(shortlists, key=len, default=self.all(Pod, namespace))
+        shortest = min(shortlists, key=len, default=index[None])
         if len(shortlists) == 1 and not selector.match_expressions:
-            return list(shortest)
-        return [pod for pod in shortest if selects(selector, pod.metadata.labels)]
+            return shortest
+        return [pods for pods in shortest if selects(selector, pods[0].metadata.labels)]
 
     def events(self, about: Object, *reasons: str) -> list[Event]:
         """Events about this very object, not an earlier namesake, newest first; all, or those with these reasons."""
@@ -200,20 +213,21 @@ class Cluster:
         return _version(self)
 
     def overlaid(self, put: Iterable[Object] = (), remove: Iterable[Object] = ()) -> "Cluster":
-        """A what-if copy. It costs as much as the changed kinds have objects; `per_cluster` starts anew."""
-        changes = [(found, None) for found in remove] + [(found, found) for found in put]
-        changed = {type(found) for found, _ in changes}
+        """A what-if copy. It copies only the changed kinds in the changed namespaces; `per_cluster` starts anew."""
+        put, remove = list(put), list(remove)
+        places = dict.fromkeys((type(found), found.namespace) for found in (*remove, *put))
+        changed = dict.fromkeys(kind for kind, _ in places).keys()
         stale = changed | {key[0] for key in self._indexes if Other in changed and key[1] == "views"}
         overlay = copy.copy(self)
         overlay._captured_at = self.now
         overlay._tables = self._tables | {kind: dict(self._table(kind)) for kind in changed}
         overlay._indexes = {key: index for key, index in self._indexes.items() if key[0] not in stale}
         overlay._remembered = {}
-        for found, replacement in changes:
-            if replacement is None:
-                overlay._tables[type(found)].pop(_key(found), None)
-            else:
-                overlay._tables[type(found)][_key(found)] = replacement
+        for kind, namespace in places:
+            overlay._tables[kind][namespace] = dict(overlay._tables[kind].get(namespace, ()))
+        for found in remove:
+            overlay._tables[type(found)][found.namespace].pop(_key(found), None)
+        overlay._put(put)
         return overlay
 
 
@@ -250,26 +264,18 @@ def indexed(items: Iterable[T], keys: Callable[[T], Iterable[G]]) -> dict[G, lis
     return dict(groups)
 
 
-def _by_namespace(ordered: list[K]) -> dict[str, list[K]]:
-    runs, start = {}, 0
-    while start < len(ordered):
-        end = bisect.bisect(ordered, ordered[start].namespace, start, key=attrgetter("namespace"))
-        runs[ordered[start].namespace], start = ordered[start:end], end
-    return runs
+def _objects_in(tables: Iterable[_Table]) -> Iterator[Object]:
+    return itertools.chain.from_iterable(here.values() for table in tables for here in table.values())
 
 
-def _by_label(pods: Iterable[Pod]) -> dict[tuple[str, str], list[Pod]]:
-    index: dict[tuple[str, str], list[Pod]] = defaultdict(list)
-    for labels, run in itertools.groupby(pods, attrgetter("metadata.labels")):
-        replicas = list(run)
-        for label in labels.items():
-            index[label] += replicas
-    return dict(index)
+def _by_label(siblings: Iterable[Siblings]) -> dict[tuple[str, str] | None, list[list[Pod]]]:
+    """All of them are under None."""
+    runs = [pods for each in siblings for pods in each.by_labels()]
+    return {None: runs, **indexed(runs, lambda pods: pods[0].metadata.labels.items())}
 
 
-def _key(found: Object) -> tuple[str, str]:
-    metadata = found.metadata
-    return metadata.namespace, f"{found.qualified_kind}/{metadata.name}" if type(found) is Other else metadata.name
+def _key(found: Object) -> str:
+    return f"{found.qualified_kind}/{found.name}" if type(found) is Other else found.name
 
 
 def _may_share_group(api_version: str, other_api_version: str) -> bool:
@@ -302,8 +308,12 @@ def _others_by_kind(cluster: Cluster) -> dict[str, list[Other]]:
 
 @per_cluster
 def _pods_by_node(cluster: Cluster) -> dict[str, list[Pod]]:
-    gone = {pod for pod in cluster.pod_summary.unsteady if pod.finished or not pod.spec.node_name}
-    return grouped(itertools.filterfalse(gone.__contains__, cluster.all(Pod)), attrgetter("spec.node_name"))
+    by_node = defaultdict(list)
+    for siblings in cluster.pod_summary.siblings:
+        if siblings.hold_nodes:
+            for pod, node_name in zip(siblings.pods, siblings.node_names, strict=True):
+                by_node[node_name].append(pod)
+    return dict(by_node)
 
 
 @per_cluster
@@ -322,8 +332,8 @@ def _events_by_object(cluster: Cluster) -> dict[tuple[str, str, str], list[Event
 
 def _timestamps_besides_pods(cluster: Cluster) -> set[Timestamp]:
     # Deletion timestamps are left out: they lie in the future by the grace period.
-    others = (table.values() for kind, table in cluster._tables.items() if kind is not Pod)
-    stamps = {found.metadata.creation_timestamp for objects in others for found in objects}
+    others = _objects_in(table for kind, table in cluster._tables.items() if kind is not Pod)
+    stamps = {found.metadata.creation_timestamp for found in others}
     stamps.update(event.last_seen for event in cluster.all(Event))
     for node in cluster.all(Node):
         for condition in node.status.conditions:

@@ -1,8 +1,6 @@
 """Who owns which pods. Where the input lacks an owner, one is inferred from its pods."""
 
-import itertools
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -24,6 +22,7 @@ from kubefathom.cluster.model import (
     Workload,
     WorkloadSpec,
 )
+from kubefathom.cluster.pod_summary import Siblings
 from kubefathom.patterns import regex
 
 TEMPLATE_HASH_LABEL = Deployment.HASH_LABEL
@@ -41,9 +40,14 @@ class _Ownership:
         self._cluster = cluster
         self._inferred: dict[tuple[type[Workload], str, str], Workload] = {}
         self._tops: dict[tuple[str, tuple[OwnerReference, ...]], Workload | None] = {}
-        self.siblings = _split_by_owner(cluster.all(Pod))
-        self.pods = self.by_top(self.siblings)
-        self.siblings_by_top = grouped(self.siblings, lambda siblings: self.top(siblings[0]))
+        self.siblings: dict[Workload | Pod, list[Siblings]] = {}
+        for siblings in cluster.pod_summary.siblings:
+            if isinstance(top := self.top(siblings.pods[0]), Workload):
+                self.siblings.setdefault(top, []).append(siblings)
+            else:
+                self.siblings |= {pod: [Siblings([pod], [pod.spec.node_name])] for pod in siblings.pods}
+        self.pods = {top: _pods_in(siblings) for top, siblings in self.siblings.items()}
+        self.with_unsteady_pods = set(map(self.top, cluster.pod_summary.unsteady))
         controllers = [workload for kind in (*WORKLOAD_KINDS, *CUSTOM_WORKLOAD_KINDS) for workload in cluster.all(kind)]
         self.children = grouped(controllers, self.top)
         self.workloads: list[Workload | Pod] = sorted(
@@ -53,21 +57,14 @@ class _Ownership:
 
     def top(self, owned: Pod | Workload) -> Workload | Pod:
         metadata = owned.metadata
+        if not metadata.owner_references:
+            return owned
         key = (metadata.namespace, metadata.owner_references)
         if key not in self._tops:
             self._tops[key] = None  # ends a cycle of owner references
             if owner := owned.controller:
                 self._tops[key] = self._resolve(owned, owner)
         return self._tops[key] or owned
-
-    def by_top(self, siblings: Iterable[list[Pod]]) -> dict[Workload | Pod, list[Pod]]:
-        groups: dict[Workload | Pod, list[Pod]] = {}
-        for replicas in siblings:
-            if (top := self.top(replicas[0])) is replicas[0]:
-                groups |= {pod: [pod] for pod in replicas}
-            else:
-                groups.setdefault(top, []).extend(replicas)
-        return groups
 
     def _resolve(self, owned: Pod | Workload, owner: OwnerReference) -> Workload | None:
         kind = model_for(owner.api_version, owner.kind) or custom_workload_for(owner.api_version, owner.kind)
@@ -103,13 +100,13 @@ class _Ownership:
 _ownership = per_cluster(_Ownership)
 
 
-def _split_by_owner(pods: Iterable[Pod]) -> list[list[Pod]]:
-    return [[*run] for _, run in itertools.groupby(pods, attrgetter("metadata.namespace", "metadata.owner_references"))]
+def _pods_in(siblings: Sequence[Siblings]) -> list[Pod]:
+    return siblings[0].pods if len(siblings) == 1 else [pod for each in siblings for pod in each.pods]
 
 
-def sibling_pods(cluster: Cluster) -> Sequence[Sequence[Pod]]:
-    """Every pod, in runs of neighbours with the same owners. What the owner decides is asked once for each run."""
-    return _ownership(cluster).siblings
+def siblings_of(cluster: Cluster, workload: Workload | Pod) -> Sequence[Siblings]:
+    """The pods of what is at the top of its ownership chain."""
+    return _ownership(cluster).siblings.get(workload, ())
 
 
 def workloads(cluster: Cluster, namespace: str | None = None) -> Sequence[Workload | Pod]:
@@ -127,20 +124,29 @@ def pods_of(cluster: Cluster, workload: Workload | Pod) -> Sequence[Pod]:
     """Its pods in every phase and of every revision."""
     if isinstance(workload, Pod):
         return [workload]
-    top = workload_of(cluster, workload)
-    if top is workload:
-        return _ownership(cluster).pods.get(top, [])
-    runs = _ownership(cluster).siblings_by_top.get(top, ())
-    return [*itertools.chain.from_iterable(run for run in runs if is_controlled_by(run[0], workload))]
+    ownership = _ownership(cluster)
+    if (top := ownership.top(workload)) is workload:
+        return ownership.pods.get(top, [])
+    return _pods_in([each for each in ownership.siblings.get(top, ()) if is_controlled_by(each.pods[0], workload)])
 
 
 def unsteady_pods_of(cluster: Cluster, workload: Workload | Pod) -> list[Pod]:
     """Those that are anything but Running and Ready without a restart, as `PodSummary` has it."""
+    ownership = _ownership(cluster)
+    if not isinstance(workload, Pod) and ownership.top(workload) not in ownership.with_unsteady_pods:
+        return []
     return [*filter(cluster.pod_summary.unsteady.__contains__, pods_of(cluster, workload))]
 
 
-def by_workload(cluster: Cluster, pods: Iterable[Pod]) -> dict[Workload | Pod, list[Pod]]:
-    return _ownership(cluster).by_top(_split_by_owner(pods))
+def by_workload(cluster: Cluster, runs: Iterable[Sequence[Pod]]) -> dict[Workload | Pod, list[Pod]]:
+    """The pods of each run must have the same owners."""
+    groups: dict[Workload | Pod, list[Pod]] = {}
+    for pods in runs:
+        if isinstance(top := workload_of(cluster, pods[0]), Workload):
+            groups.setdefault(top, []).extend(pods)
+        else:
+            groups |= {pod: [pod] for pod in pods}
+    return groups
 
 
 def children_of(cluster: Cluster, workload: Workload) -> list[Workload]:

@@ -123,6 +123,8 @@ class Arbitration:
 
     def _standing(self) -> list[Proposal]:
         """One proposal for each code and subject, the strongest first."""
+        if not self._proposals:
+            return []
         distinct: dict[object, Proposal] = {}
         for proposal in sorted(self._proposals, key=_strongest_first):
             if not any(displaces(self._rulebook, other, proposal) for other in self._proposals):

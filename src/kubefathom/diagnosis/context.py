@@ -10,7 +10,7 @@ from msgspec import Struct
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.coverage import CloudLookup, Listing, LogKey, Need
 from kubefathom.cluster.kinds import qualified_kind
-from kubefathom.cluster.model import Event, Object, Pod, Ref
+from kubefathom.cluster.model import Event, Object, Pod, Ref, Workload
 from kubefathom.diagnosis.arbiter import Arbitration
 from kubefathom.diagnosis.catalogue.entry import Entry
 from kubefathom.diagnosis.cause import Cause
@@ -132,11 +132,27 @@ class RuleContext:
 
     def symptoms_of(self, subject: Object) -> list[Symptom]:
         """The symptoms of a top-level workload, a bare pod or any other object, in scope or not."""
-        if subject not in self._symptoms:
-            suited = (detector.detect for detector in detectors().get(type(subject), ()))
-            found = (self.contained(detect, list, detect(self.cluster, subject)) for detect in suited)
-            self._symptoms[subject] = [symptom for symptoms in found for symptom in symptoms or ()]
-        return self._symptoms[subject]
+        if (symptoms := self._symptoms.get(subject)) is None:
+            symptoms = []
+            for detector in detectors().get(type(subject), ()):
+                symptoms += self.contained(detector.detect, list, detector.detect(self.cluster, subject)) or ()
+            self._symptoms[subject] = symptoms
+        return symptoms
+
+    @cached_property
+    def symptoms_in_focus(self) -> list[Symptom]:
+        focus, found = self.focus, []
+        for workload in focus.workloads:
+            for symptom in self.symptoms_of(workload):
+                if not isinstance(symptom, PodSymptom) or any(map(focus.wants_pod, symptom.pods)):
+                    found.append(symptom)
+        for kind in (kind for kind in detectors() if not issubclass(kind, Workload | Pod)):
+            cluster_scoped = (target for target in focus.targets if type(target) is kind and not target.namespace)
+            for subject in dict.fromkeys((*self.cluster.all(kind, focus.namespace), *cluster_scoped)):
+                for symptom in self.symptoms_of(subject):
+                    if any(map(focus.names if symptom.latent else focus.covers, (subject.ref, *symptom.affected))):
+                        found.append(symptom)
+        return found
 
     def explain(self, question: object) -> Cause | None:
         """The arbiter's choice among the rules for a symptom, or for the class of a narrower question."""

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, grouped
 from kubefathom.cluster.coverage import Need
-from kubefathom.cluster.model import Pod, Workload
 from kubefathom.cluster.scope import Scope
 from kubefathom.cluster.silence import Silence
 from kubefathom.diagnosis.catalogue.entry import Entry
@@ -23,9 +22,8 @@ from kubefathom.diagnosis.masked_values import rests_on_masked_value
 from kubefathom.diagnosis.not_checked import ask_for_basics, gaps
 from kubefathom.diagnosis.owner_needs import ask_for_deploy_tools, ask_for_owners
 from kubefathom.diagnosis.predictions import first_contradiction
-from kubefathom.diagnosis.rulebook import detectors
 from kubefathom.diagnosis.silences import is_code_silenced, is_silenced
-from kubefathom.diagnosis.symptom import PodSymptom, Symptom
+from kubefathom.diagnosis.symptom import Symptom
 from kubefathom.diagnosis.unexplained import unexplained
 from kubefathom.diagnosis.unsure import unsure_in_focus
 from kubefathom.diagnosis.warning_events import lone_warnings
@@ -54,7 +52,7 @@ def diagnose(cluster: Cluster, scope: Scope, silences: Sequence[Silence] = (), o
         from kubefathom.diagnosis.catalogue.own_rules import own_rules_without_symptom
 
         causes += context.contained(own_rules_without_symptom, list, own_rules_without_symptom(context)) or ()
-    unsure = unsure_in_focus(context, causes, [*_symptoms_in_focus(context), *warnings])
+    unsure = unsure_in_focus(context, causes, [*context.symptoms_in_focus, *warnings])
     causes = fold_incidents(
         context, causes, lambda cause: is_code_silenced(cluster, silences, cause.code, cause.subject)
     )
@@ -65,7 +63,7 @@ def causes_in_focus(context: RuleContext) -> list[Cause]:
     surveyed = list(_surveyed(context))
     accounted_for = {ref for cause in surveyed if cause.severity is Severity.ERROR for ref in cause.affected}
     causes = []
-    for subject, symptoms in grouped(_symptoms_in_focus(context), lambda symptom: symptom.subject).items():
+    for subject, symptoms in grouped(context.symptoms_in_focus, lambda symptom: symptom.subject).items():
         explained = [_attributed(cause, symptom) for symptom in symptoms if (cause := context.explain(symptom))]
         loud = next((symptom for symptom in symptoms if not symptom.quiet and not context.explain(symptom)), None)
         # A note or a warning about one symptom does not account for another.
@@ -115,21 +113,6 @@ def _surveyed(context: RuleContext) -> Iterator[Cause]:
             holds = is_in_focus and not first_contradiction(context.cluster, cause.predicts)
             if holds and not rests_on_masked_value(context, cause):
                 yield cause
-
-
-def _symptoms_in_focus(context: RuleContext) -> Iterator[Symptom]:
-    focus = context.focus
-    for workload in focus.workloads:
-        for symptom in context.symptoms_of(workload):
-            if not isinstance(symptom, PodSymptom) or any(map(focus.wants_pod, symptom.pods)):
-                yield symptom
-    for kind in detectors():
-        if not issubclass(kind, Workload | Pod):
-            cluster_scoped = (found for found in focus.targets if type(found) is kind and not found.namespace)
-            for subject in dict.fromkeys((*context.cluster.all(kind, focus.namespace), *cluster_scoped)):
-                for symptom in context.symptoms_of(subject):
-                    if any(map(focus.names if symptom.latent else focus.covers, (subject.ref, *symptom.affected))):
-                        yield symptom
 
 
 def _attributed(cause: Cause, symptom: Symptom) -> Cause:

@@ -1,13 +1,12 @@
 """The workloads that a Service selects."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
 
-from kubefathom.cluster.cluster import Cluster, grouped, per_cluster
+from kubefathom.cluster.cluster import Cluster, grouped, indexed, per_cluster
 from kubefathom.cluster.model import (
     CronJob,
     DaemonSet,
@@ -21,7 +20,7 @@ from kubefathom.cluster.model import (
     Service,
     Workload,
 )
-from kubefathom.cluster.owners import by_workload, pods_of, template_of, workloads
+from kubefathom.cluster.owners import by_workload, pods_of, template_of, unsteady_pods_of, workloads
 from kubefathom.cluster.selectors import has_labels
 from kubefathom.network.controller_labels import would_be_selected
 from kubefathom.patterns import regex
@@ -41,7 +40,8 @@ class Backend(Struct, frozen=True):
 
     @property
     def spec(self) -> PodSpec:
-        return template_of(self._example).spec
+        example = self._example
+        return example.spec if isinstance(example, Pod) else example.template.spec
 
     @property
     def labels(self) -> Labels:
@@ -58,7 +58,10 @@ class Backend(Struct, frozen=True):
 
     @property
     def _example(self) -> Workload | Pod:
-        return next((pod for pod in self.pods if pod.spec.containers), self.workload)
+        for pod in self.pods:
+            if pod.spec.containers:
+                return pod
+        return self.workload
 
     @property
     def at_zero(self) -> bool:
@@ -73,9 +76,8 @@ def backends_of(cluster: Cluster, service: Service) -> list[Backend]:
     """Workloads whose pods it selects, or would select if they had any; the readiest first."""
     if not (selector := service.spec.selector):
         return []
-    selected = cluster.pods_selected(service.namespace, LabelSelector(selector))
-    unsteady = cluster.pod_summary.unsteady
-    pods = by_workload(cluster, [pod for pod in selected if pod not in unsteady or pod.active])
+    selected = cluster.siblings_selected(service.namespace, LabelSelector(selector))
+    pods = by_workload(cluster, [siblings for siblings in selected if siblings[0].active])
     templates = _templates_of(cluster)
     for workload in templates.matching(selector, service.namespace):
         pods.setdefault(workload, [])
@@ -92,8 +94,8 @@ def backends_of(cluster: Cluster, service: Service) -> list[Backend]:
 
 def _backend_of(cluster: Cluster, workload: Workload | Pod, selected: Sequence[Pod]) -> Backend:
     """The workload with the selected pods, and with those whose labels the input hides."""
-    own, unsteady = pods_of(cluster, workload), cluster.pod_summary.unsteady
-    if own and unsteady.isdisjoint(own) and workload.origin.form != "text":
+    own = pods_of(cluster, workload)
+    if own and not unsteady_pods_of(cluster, workload) and workload.origin.form != "text":
         return Backend(workload, tuple(selected), len(selected))
     hidden = [pod for pod in own if pod.unknown and pod.active and not (pod.labels or pod.knows("metadata.labels"))]
     by_readiness = grouped((*selected, *hidden), attrgetter("ready"))
@@ -159,27 +161,20 @@ class _Templates:
     """Long-running workloads, indexed by the labels of their pods."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self._by_label: dict[tuple[str | None, tuple[str, str]], list[Workload | Pod]] = defaultdict(list)
-        self._by_word: dict[tuple[str, str], list[Workload | Pod]] = defaultdict(list)
-        words: dict[str, set[str]] = defaultdict(set)
         lasting = [found for found in workloads(cluster) if _lasts(found)]
         manifests = (found for found in workloads(cluster) if found.is_manifest and isinstance(found, Workload))
         self.planned = grouped(manifests, lambda found: found.namespace)
-        self._by_namespace = grouped(lasting, lambda found: found.namespace)
-        for workload in lasting:
-            labels = template_of(workload).metadata.labels
-            for label in labels.items():
-                self._by_label[workload.namespace, label].append(workload)
-                self._by_label[None, label].append(workload)
-            for word in {base_name(workload.name), *labels.values()}:
-                self._by_word[workload.namespace, word].append(workload)
-                words[workload.namespace].add(word)
-        self._words = {
-            name: Names(words[name]) for name, found in self._by_namespace.items() if len(found) > _MOST_COMPARED
-        }
+        self._by_namespace: dict[str | None, list[Workload | Pod]] = grouped(lasting, lambda found: found.namespace)
+        self._by_namespace[None] = lasting
+        self._by_label: dict[str | None, dict[tuple[str, str], list[Workload | Pod]]] = {}
+        self._by_word: dict[str, tuple[Names, dict[str, list[Workload | Pod]]]] = {}
 
     def matching(self, selector: Labels, namespace: str | None) -> Iterator[Workload | Pod]:
-        shortlist = min((self._by_label.get((namespace, label), []) for label in selector.items()), key=len, default=[])
+        if namespace not in self._by_label:
+            here = self._by_namespace.get(namespace, ())
+            self._by_label[namespace] = indexed(here, lambda found: template_of(found).metadata.labels.items())
+        index = self._by_label[namespace]
+        shortlist = min([index.get(label, []) for label in selector.items()], key=len, default=[])
         return (found for found in shortlist if has_labels(selector, template_of(found).metadata.labels))
 
     def resembling(self, service: Service) -> Sequence[Workload | Pod]:
@@ -187,14 +182,21 @@ class _Templates:
         if len(neighbours) <= _MOST_COMPARED:
             return neighbours
         written = {base_name(service.name), *service.spec.selector.values()}
-        known = self._words[service.namespace]
+        if service.namespace not in self._by_word:
+            index = indexed(neighbours, _words_of)
+            self._by_word[service.namespace] = Names(index), index
+        known, by_word = self._by_word[service.namespace]
         meant = (near_miss(word, known) for word in written if word not in known)
         words = sorted({*written, *filter(None, meant)})
-        sharing = sorted((self._by_word.get((service.namespace, word), []) for word in words), key=len)
+        sharing = sorted((by_word.get(word, []) for word in words), key=len)
         return list(dict.fromkeys(found for group in sharing for found in group[:_MOST_COMPARED]))[:_MOST_COMPARED]
 
 
 _templates_of = per_cluster(_Templates)
+
+
+def _words_of(workload: Workload | Pod) -> set[str]:
+    return {base_name(workload.name), *template_of(workload).metadata.labels.values()}
 
 
 def _lasts(workload: Workload | Pod) -> bool:

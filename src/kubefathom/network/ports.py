@@ -60,9 +60,12 @@ def declares(backend: Backend, port: ServicePort) -> bool:
 
 def declared_number(spec: PodSpec, port: ServicePort) -> int | None:
     """The container port that the targetPort names or equals. As in Kubernetes' FindPort, a sidecar's counts."""
-    declared = (each for container in spec.containers + spec.sidecars for each in container.ports)
-    fitting = (each for each in declared if target_of(port) in (each.name, each.container_port))
-    return next((each.container_port for each in fitting if each.protocol == port.protocol), None)
+    target = target_of(port)
+    for container in spec.containers + spec.sidecars:
+        for each in container.ports:
+            if target in (each.name, each.container_port) and each.protocol == port.protocol:
+                return each.container_port
+    return None
 
 
 def pod_port(cluster: Cluster, service: Service, port: ServicePort, backends: Sequence[Backend]) -> int | None:

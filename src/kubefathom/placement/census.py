@@ -1,5 +1,6 @@
 """The pods that were on the nodes when the cluster was read, indexed on demand. All what-ifs share one census."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from kubefathom.cluster.cluster import Cluster, grouped, indexed
 from kubefathom.cluster.model import Pod
+from kubefathom.cluster.pod_summary import Siblings
 from kubefathom.cluster.requests import Amounts
 from kubefathom.placement.columns import NodeTable, Numbers
 from kubefathom.placement.footprints import (
@@ -17,6 +19,7 @@ from kubefathom.placement.footprints import (
     TermReader,
     demand,
     demand_key,
+    has_terms,
     host_ports,
     host_ports_without_sidecars,
 )
@@ -41,29 +44,28 @@ class Census:
         self._terms_indexed = False
         self._finished: list[Pod] = []
         self.terms = TermReader()
-        self.pods: list[Pod] = []
+        self._siblings: list[Siblings] = []
         self.nominated: list[Pod] = []
         self.partly_shown: list[Pod] = []
-        self.requested = self._sum_requests(cluster.all(Pod))
+        self.requested = self._sum_requests()
 
-    def _sum_requests(self, pods: Sequence[Pod]) -> dict[str, Numbers]:
+    def _sum_requests(self) -> dict[str, Numbers]:
         slots_by_demand: dict[bytes, list[int]] = {}
-        unsteady = self._cluster.pod_summary.unsteady
-        for pod in pods:
-            slot, is_steady = self._slots.get(pod.spec.node_name), pod not in unsteady
-            if slot is None:
-                if pod.status.nominated_node_name and not pod.spec.node_name and pod.active:
-                    self.nominated.append(pod)
-            elif not is_steady and pod.finished:
-                self._finished.append(pod)
+        for siblings in self._cluster.pod_summary.siblings:
+            pods, first = siblings.pods, siblings.pods[0]
+            slots = [slot for slot in map(self._slots.get, siblings.node_names) if slot is not None]
+            if not slots:
+                if first.status.nominated_node_name and not first.spec.node_name and first.active:
+                    self.nominated += pods
+            elif first.finished:
+                self._finished += pods
             else:
-                self.pods.append(pod)
-                if pod.unknown:
-                    self.partly_shown.append(pod)
-                key = demand_key(pod, is_steady=is_steady)
+                self._siblings.append(siblings if len(slots) == len(pods) else siblings.on(self._slots))
+                self.partly_shown += pods if first.unknown else ()
+                key = demand_key(first)
                 if key not in slots_by_demand:
-                    slots_by_demand[key], self._demands[key] = [], demand(pod, self.release)
-                slots_by_demand[key].append(slot)
+                    slots_by_demand[key], self._demands[key] = [], demand(first, self.release)
+                slots_by_demand[key] += slots
         requested: dict[str, Numbers] = defaultdict(lambda: np.zeros(len(self._slots), np.int64))
         for key, slots in slots_by_demand.items():
             where = np.array(slots)
@@ -85,8 +87,12 @@ class Census:
         return self._cluster.pods_on(node_name) if node_name in self._slots else ()
 
     @cached_property
-    def by_namespace(self) -> dict[str, list[Pod]]:
-        return grouped(self.pods, lambda pod: pod.metadata.namespace)
+    def pods(self) -> list[Pod]:
+        return [*self._pods_in(None)]
+
+    @cached_property
+    def siblings_by_namespace(self) -> dict[str, list[Siblings]]:
+        return grouped(self._siblings, lambda siblings: siblings.namespace)
 
     @cached_property
     def finished_with_port(self) -> dict[HostPort, list[Pod]]:
@@ -100,11 +106,11 @@ class Census:
         labels = required_labels(query.requirements)
         for namespace in [None] if query.namespaces is None else sorted(query.namespaces):
             shortlists = (self._labelled(namespace, key).get(value, []) for key, value in labels)
-            shortest = min(shortlists, key=len, default=self._pods_in(namespace))
-            yield from filter(query.matches, shortest)
+            yield from filter(query.matches, min(shortlists, key=len) if labels else self._pods_in(namespace))
 
-    def _pods_in(self, namespace: str | None) -> list[Pod]:
-        return self.pods if namespace is None else self.by_namespace.get(namespace, [])
+    def _pods_in(self, namespace: str | None) -> Iterator[Pod]:
+        siblings = self._siblings if namespace is None else self.siblings_by_namespace.get(namespace, ())
+        return itertools.chain.from_iterable(each.pods for each in siblings)
 
     def _labelled(self, namespace: str | None, key: str) -> dict[str | None, list[Pod]]:
         if (namespace, key) not in self._by_label:
@@ -114,8 +120,16 @@ class Census:
     def index(self, facet: Facet) -> dict[Hashable, list[Pod]]:
         """The pods by feature; a pod that has one twice is listed twice."""
         if facet not in self._by_feature:
-            self._by_feature[facet] = indexed(self.pods, facet)
+            self._by_feature[facet] = self._by_term() if facet is self.terms else indexed(self.pods, facet)
         return self._by_feature[facet]
+
+    def _by_term(self) -> dict[Hashable, list[Pod]]:
+        carriers: dict[Hashable, list[Pod]] = {}
+        for siblings in self._siblings:
+            for pods in siblings.by_labels() if has_terms(siblings.pods[0]) else ():
+                for term in self.terms(pods[0]):
+                    carriers.setdefault(term, []).extend(pods)
+        return carriers
 
     def note_term(self, term: Term) -> None:
         """Remember a term that some pod carries, in the cluster or in any what-if."""

@@ -35,11 +35,11 @@ def bounded(value: int) -> int:
     return 0 if value < 0 else value if value < _LARGEST_AMOUNT else _LARGEST_AMOUNT
 
 
-def demand_key(pod: Pod, *, is_steady: bool = False) -> bytes:
-    """Equal for pods whose `demand` is equal, and much cheaper to compute. See `PodSummary` for what is steady."""
+def demand_key(pod: Pod) -> bytes:
+    """Equal for pods whose `demand` is equal, and much cheaper to compute."""
     spec = pod.spec
     parts: list[object] = [*map(_resources_of, spec.containers)]
-    if (pod.metadata.generation > 1 or not is_steady) and may_be_resizing(pod):
+    if may_be_resizing(pod):
         parts.append(resize_key(pod))
     if spec.init_containers or spec.overhead or spec.resources or pod.unknown:
         steps = [(container.resources, container.restart_policy) for container in spec.init_containers]
@@ -149,6 +149,11 @@ def _disks_of(volume: Volume) -> Sequence[Disk]:
     return ()
 
 
+def has_terms(pod: Pod) -> bool:
+    near, far = pod.spec.affinity.pod_affinity, pod.spec.affinity.pod_anti_affinity
+    return bool(far.preferred or far.required or near.preferred or near.required)
+
+
 class TermReader:
     """A facet that lists a pod's affinity terms, working them out once for each template."""
 
@@ -156,10 +161,9 @@ class TermReader:
         self._known: dict[bytes, tuple[tuple[str, ...], dict[tuple[str | None, ...], list[Term]]]] = {}
 
     def __call__(self, pod: Pod) -> Sequence[Term]:
-        near, far = pod.spec.affinity.pod_affinity, pod.spec.affinity.pod_anti_affinity
-        if not (far.preferred or far.required or near.preferred or near.required):
+        if not has_terms(pod):
             return ()
-        key = _encode((pod.metadata.namespace, near, far))
+        key = _encode((pod.metadata.namespace, pod.spec.affinity.pod_affinity, pod.spec.affinity.pod_anti_affinity))
         if key not in self._known:
             written = [term for _, term, _ in written_terms(pod)]
             keys = tuple(each for term in written for each in term.match_label_keys + term.mismatch_label_keys)

@@ -104,7 +104,7 @@ class PodSpec(Part, frozen=True):
     @property
     def sidecars(self) -> tuple[Container, ...]:
         """The init containers that go on running beside the others."""
-        return tuple(container for container in self.init_containers if container.is_sidecar)
+        return self.init_containers and tuple(each for each in self.init_containers if each.is_sidecar)
 
     @property
     def group(self) -> str:

@@ -41,7 +41,7 @@ def codes() -> set[str]:
 
 def candidates(channel: str, texts: Iterable[str]) -> list[Entry]:
     """At least the entries that match one of the texts."""
-    haystack = "\n".join(spelling for text in texts for spelling in spellings_of(text)).lower()
+    haystack = "\n".join(spelling for text in dict.fromkeys(texts) for spelling in spellings_of(text)).lower()
     if not haystack:
         return []
     hits = dict.fromkeys(place for literal, place in _literals(channel) if literal in haystack)

@@ -85,7 +85,9 @@ def jobs_being_failed(cluster: Cluster, workload: Job | CronJob) -> Iterator[Rep
 
 @detector(PersistentVolumeClaim)
 def volume_changes(cluster: Cluster, claim: PersistentVolumeClaim) -> Iterator[ReportedSymptom]:
-    holding = [each for each in claim.status.conditions if each.status == "True" and not claim.terminating]
+    if not claim.status.conditions or claim.terminating:
+        return
+    holding = [each for each in claim.status.conditions if each.status == "True"]
     if error := next((each for each in holding if each.type in VOLUME_CHANGE_ERRORS), None):
         yield _reported(SymptomKind.VOLUME_FAULT, claim, "its volume cannot be changed", error)
     elif change := next((each for each in holding if each.type in _VOLUME_CHANGES), None):
@@ -113,8 +115,8 @@ def attachment_errors(cluster: Cluster, attachment: VolumeAttachment) -> Iterato
 
 @detector(VolumeAttachment)
 def slow_detachments(cluster: Cluster, attachment: VolumeAttachment) -> Iterator[Symptom]:
-    is_overdue = older_than(cluster, attachment.metadata.deletion_timestamp, TERMINATING_GRACE)
-    if attachment.terminating and is_overdue and not attachment.status.detach_error:
+    deleted = attachment.metadata.deletion_timestamp
+    if deleted is not None and older_than(cluster, deleted, TERMINATING_GRACE) and not attachment.status.detach_error:
         said = f"{attachment.spec.attacher or 'Its driver'} reports no error. Its controller may not be running."
         text = f"its volume is still not detached from node {attachment.spec.node_name}"
         yield Symptom(kind=SymptomKind.CONTROLLER_RETRIES, subject=attachment, text=text, said=said, quiet=True)

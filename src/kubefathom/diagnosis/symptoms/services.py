@@ -47,9 +47,9 @@ class ServiceSymptom(Symptom, frozen=True, eq=False, kw_only=True):
 def service_symptoms(cluster: Cluster, service: Service) -> Iterator[ServiceSymptom]:
     if service.spec.type == "ExternalName" or service.terminating:
         return
-    listed = listed_endpoints(cluster, service)
     backends = backends_of(cluster, service)
-    if not backends and listed and not listed.ready and (presumed := presumed_backend(cluster, service)):
+    listed = None if backends else listed_endpoints(cluster, service)
+    if listed and not listed.ready and (presumed := presumed_backend(cluster, service)):
         backends = [presumed]
         if presumed.ready and not listed.total:
             yield _symptom(service, ServiceState.MATCH_HIDDEN, backends, is_alarming=not service.controller)
@@ -66,7 +66,7 @@ def service_symptoms(cluster: Cluster, service: Service) -> Iterator[ServiceSymp
 
 def _with_backends(cluster: Cluster, service: Service, backends: Sequence[Backend]) -> Iterator[ServiceSymptom]:
     is_planned = any(backend.workload.is_manifest and not backend.pods for backend in backends)
-    if not (is_planned or ready_endpoints(cluster, service) or any(backend.ready for backend in backends)):
+    if not (is_planned or any(backend.ready for backend in backends) or ready_endpoints(cluster, service)):
         # Such pods have no symptom of their own.
         look_ready = ready_endpoints(cluster, service) == 0 and any(pod.ready for each in backends for pod in each.pods)
         yield _symptom(service, ServiceState.NONE_READY, backends, is_alarming=look_ready)

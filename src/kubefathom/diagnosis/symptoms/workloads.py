@@ -18,7 +18,14 @@ from kubefathom.cluster.model import (
     StatefulSet,
     Workload,
 )
-from kubefathom.cluster.owners import REVISION_LABEL, children_of, is_controlled_by, pods_of, workload_of
+from kubefathom.cluster.owners import (
+    REVISION_LABEL,
+    children_of,
+    is_controlled_by,
+    pods_of,
+    unsteady_pods_of,
+    workload_of,
+)
 from kubefathom.diagnosis.context import is_recent
 from kubefathom.diagnosis.registry import detector
 from kubefathom.diagnosis.symptom import (
@@ -203,8 +210,10 @@ def _controller_symptoms(
         yield symptom(SymptomKind.JOB_FAILED, text)
         return
     wanted, pods = controller.desired, pods_of(cluster, controller)
-    finished = sum(pod.finished for pod in cluster.pod_summary.unsteady.intersection(pods))
+    finished = sum(pod.finished for pod in unsteady_pods_of(cluster, controller))
     existing = max(len(pods) - finished, _counted_pods(controller))
+    if pods and existing >= wanted and controller.knows("spec.replicas"):
+        return
     settled = older_than(cluster, controller.metadata.creation_timestamp, CREATION_GRACE)
     refused = _creation_refused(cluster, workload, controller)
     is_held_up = _is_held_up(controller, pods, refused=refused, pods_suffer=pods_suffer)

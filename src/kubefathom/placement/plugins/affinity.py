@@ -29,7 +29,7 @@ def _query(situation: Situation, terms: Sequence[Term], *, in_doubt: bool = Fals
         if term.namespace_requirements is None:
             covered = term.namespaces
         elif term.namespace_requirements:
-            occupied = situation.occupancy.added_namespaces.union(situation.occupancy.census.by_namespace)
+            occupied = situation.occupancy.added_namespaces.union(situation.occupancy.census.siblings_by_namespace)
             answers = {name: term.covers(situation.cluster, name) for name in occupied | {situation.pod.namespace}}
             covered = frozenset(name for name, answer in answers.items() if answer or (in_doubt and answer is None))
         else:

@@ -1,7 +1,5 @@
 """Which nodes are Fargate's, and which pods run there or would."""
 
-import itertools
-
 from kubefathom.cluster.cluster import Cluster, per_cluster
 from kubefathom.cluster.model import DaemonSet, Node, Pod
 from kubefathom.packs.aws.fargate.profiles import profile_selectors
@@ -38,9 +36,8 @@ def is_fargate_pod(pod: Pod) -> bool:
 @per_cluster
 def has_fargate_pods(cluster: Cluster) -> bool:
     machines = {node.name for node in cluster.all(Node) if not is_fargate_node(node)}
-    unplaced = (pod for pod in cluster.pod_summary.unsteady if pod.spec.node_name not in machines)
-    elsewhere = (pod for name in cluster.nodes_with_pods if name not in machines for pod in cluster.pods_on(name))
-    return any(map(is_fargate_pod, itertools.chain(unplaced, elsewhere)))
+    suspects = (each.pods for each in cluster.pod_summary.siblings if not machines.issuperset(each.node_names))
+    return any(is_fargate_pod(pod) for pods in suspects for pod in pods if pod.spec.node_name not in machines)
 
 
 @per_cluster

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kubefathom.cluster.cluster import Cluster, per_cluster
 from kubefathom.cluster.images import Image, parse_image
-from kubefathom.cluster.model import Node, Pod
+from kubefathom.cluster.model import Node
 from kubefathom.diagnosis.cause import Basis, Cause, Peer, join_within_limit
 from kubefathom.diagnosis.context import RuleContext
 from kubefathom.diagnosis.evidence.container_output import kubelet_messages
@@ -125,6 +125,6 @@ def choose_image(symptom: ContainerSymptom, summary: str) -> Fix:
 def pulled_images(cluster: Cluster) -> dict[Image, str]:
     """Images that some node holds or some Ready pod runs, each with its spelling."""
     names = {name for node in cluster.all(Node) for image in node.status.images for name in image.names}
-    unready = {pod for pod in cluster.pod_summary.unsteady if not pod.ready}
-    running = {container.image for pod in cluster.all(Pod) if pod not in unready for container in pod.spec.containers}
+    examples = (siblings.pods[0] for siblings in cluster.pod_summary.siblings)
+    running = {container.image for pod in examples if pod.ready for container in pod.spec.containers}
     return {parse_image(name): name for name in (*sorted(names), *sorted(running)) if name and "@" not in name}

@@ -80,7 +80,7 @@ def template_makes_invalid_pods(context: RuleContext, refusal: Refusal) -> Itera
 def mistakes_in_manifests(context: RuleContext) -> Iterator[Cause]:
     """A manifest that comes with evidence of what runs is background: it may be old, abridged or never applied."""
     cluster = context.cluster
-    manifests = [found for found in cluster if found.is_manifest and context.focus.covers(found.ref)]
+    manifests = [found for found in cluster.manifests if context.focus.covers(found.ref)]
     shows_pods = bool(manifests) and any(not pod.is_manifest for pod in cluster.all(Pod))
     for manifest in manifests:
         runs = isinstance(manifest, Workload) and bool(pods_of(cluster, manifest))

@@ -1,9 +1,6 @@
 """Pods on different nodes that have the same address."""
 
-import itertools
-from collections import Counter
 from collections.abc import Iterator
-from operator import attrgetter
 
 from kubefathom.cluster.model import Pod
 from kubefathom.diagnosis.cause import Basis, Cause
@@ -23,15 +20,14 @@ def pod_address_used_twice(context: RuleContext) -> Iterator[Cause]:
     network plugin's file in /etc/cni/net.d.
     """
     holders: dict[str, Pod] = {}
-    pods = context.focus.all(Pod)
-    addresses = [*map(attrgetter("status.pod_ip"), pods)]
-    shared = {address for address, count in Counter(addresses).items() if count > 1}
-    for pod in itertools.compress(pods, map(shared.__contains__, addresses)):
-        address, node = pod.status.pod_ip, pod.spec.node_name
-        if not (address[-1:].isdigit() and node and pod.ready) or pod.terminating or pod.spec.host_network:
+    for pod in context.focus.all(Pod):
+        first = holders.setdefault(pod.status.pod_ip, pod)
+        if first is pod or not _has_own_address(pod):
             continue
-        first = holders.setdefault(address, pod)
-        if first.spec.node_name != node:
+        address, node = pod.status.pod_ip, pod.spec.node_name
+        if not _has_own_address(first):
+            holders[address] = pod
+        elif first.spec.node_name != node:
             remedy = "Leave only the network plugin's file in /etc/cni/net.d, restart the runtime and replace the pods."
             yield Cause(
                 subject=pod.ref,
@@ -45,3 +41,8 @@ def pod_address_used_twice(context: RuleContext) -> Iterator[Cause]:
                 ],
             )
             return
+
+
+def _has_own_address(pod: Pod) -> bool:
+    is_serving = pod.ready and bool(pod.spec.node_name) and not pod.terminating
+    return is_serving and pod.status.pod_ip[-1:].isdigit() and not pod.spec.host_network

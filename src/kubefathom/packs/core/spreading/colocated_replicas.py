@@ -35,7 +35,7 @@ def replicas_piled(context: RuleContext, replicas: PlacedReplicas) -> Cause | No
         return None
     constraints = {each.topology_key: each for each in spec.topology_spread_constraints}
     for key in dict.fromkeys((*constraints, HOSTNAME_LABEL, *([ZONE_LABEL] if named else []))):
-        layout, constraint = Layout.of(cluster, pods, key), constraints.get(key)
+        layout, constraint = Layout.of(cluster, replicas, key), constraints.get(key)
         is_piled = layout.most >= max(2 if named else _FEWEST_PILED, len(pods) * _PILED_SHARE)
         if not (is_piled or (named and constraint)) or not all(_is_settled(cluster, pod) for pod in pods):
             continue

@@ -27,6 +27,7 @@ from kubefathom.packs.core.spreading.movable_pods import (
     is_replaceable,
     is_single,
     rebalance,
+    workload_pod_counts,
     workload_pods,
 )
 from kubefathom.placement.blockers import Blocker, LabelBlocker, TaintBlocker
@@ -54,13 +55,16 @@ class Imbalance(Struct, frozen=True):
 def imbalances(cluster: Cluster) -> Iterator[Imbalance]:
     """Among open nodes of one platform with the same taints. It needs no placement, so it is cheap."""
     workers = [node for node in cluster.all(Node) if takes_new_pods(cluster, node) and not node.is_control_plane]
+    counts, system = workload_pod_counts(cluster), workload_pod_counts(cluster, _SYSTEM)
     for peers in grouped(workers, comparison_key).values():
-        loads = {node: workload_pods(cluster, node) for node in peers}
-        little = sorted(map(len, loads.values()))[-1 - (len(peers) - 1) // 4] * _NEARLY_EMPTY
-        is_busy = {node: _weight(pods) > little for node, pods in loads.items()}
+        little = sorted(counts[node.name] for node in peers)[-1 - (len(peers) - 1) // 4] * _NEARLY_EMPTY
+        # A DNS or metrics replica that landed on a node does not make it busy.
+        is_busy = {node: counts[node.name] - system[node.name] / 2 > little for node in peers}
         busy = [node for node in peers if is_busy[node]]
         empty = [node for node in peers if not is_busy[node] and _has_room(cluster, node)]
-        pods = [pod for node in busy for pod in loads[node] if is_replaceable(cluster, pod)] if empty else []
+        if not empty:
+            continue
+        pods = [pod for node in busy for pod in workload_pods(cluster, node) if is_replaceable(cluster, pod)]
         each = len(pods) / max(len(busy), 1)
         if each >= _BUSY_PODS or (each >= 2 and _requested_share(cluster, busy) >= _BUSY_SHARE):
             yield Imbalance(empty, busy, pods)
@@ -169,11 +173,6 @@ def _sample_pods(cluster: Cluster, node: Node, named: bool) -> list[Pod]:
     pods = [pod for other in peers[:50] for pod in workload_pods(cluster, other) if is_replaceable(cluster, pod)]
     samples = list({workload_of(cluster, pod): pod for pod in pods}.values())[:_MOST_JUDGED]
     return samples if named or len(pods) >= 2 * _BUSY_PODS else []
-
-
-def _weight(pods: Sequence[Pod]) -> float:
-    """A DNS or metrics replica that landed on a node does not make it busy."""
-    return len(pods) - [pod.metadata.namespace for pod in pods].count(_SYSTEM) / 2
 
 
 def _is_harmless(context: RuleContext, node: Node, imbalance: Imbalance) -> bool:

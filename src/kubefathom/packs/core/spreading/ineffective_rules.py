@@ -1,7 +1,5 @@
 """Spread constraints and anti-affinity terms that do nothing."""
 
-from collections.abc import Sequence
-
 from kubefathom.cluster.cluster import Cluster
 from kubefathom.cluster.model import (
     PREFERRED,
@@ -47,10 +45,10 @@ def spread_rule_ineffective(context: RuleContext, replicas: PlacedReplicas) -> C
         *((each.pod_affinity_term, PREFERRED, index) for index, each in enumerate(anti.preferred)),
     ]
     for written, group, index in rules:
-        if (fault := _fault_in(cluster, workload, pods, written)) is None:
+        if (fault := _fault_in(cluster, replicas, written)) is None:
             continue
         what, correction = fault
-        layout = Layout.of(cluster, pods, correction.get("topologyKey", written.topology_key))
+        layout = Layout.of(cluster, replicas, correction.get("topologyKey", written.topology_key))
         gap = correction.get("maxSkew", written.max_skew) + 1 if isinstance(written, SpreadConstraint) else 2
         if not (emptier := layout.emptier(cluster, pods, gap)):
             continue
@@ -83,7 +81,7 @@ def spread_has_one_domain(context: RuleContext, replicas: PlacedReplicas) -> Cau
     """
     cluster, workload, pods = context.cluster, replicas.workload, replicas.pods
     for constraint in workload.template.spec.topology_spread_constraints if context.focus.names(workload.ref) else ():
-        key, layout = constraint.topology_key, Layout.of(cluster, pods, constraint.topology_key)
+        key, layout = constraint.topology_key, Layout.of(cluster, replicas, constraint.topology_key)
         if len(layout.counts) != 1 or layout.most <= constraint.max_skew or layout.emptier(cluster, pods, 1):
             continue
         workers = (node for node in cluster.all(Node) if not node.is_control_plane)
@@ -110,10 +108,10 @@ def spread_has_one_domain(context: RuleContext, replicas: PlacedReplicas) -> Cau
 
 
 def _fault_in(
-    cluster: Cluster, workload: Workload, pods: Sequence[Pod], written: SpreadConstraint | PodAffinityTerm
+    cluster: Cluster, replicas: PlacedReplicas, written: SpreadConstraint | PodAffinityTerm
 ) -> tuple[str, Document] | None:
     """Why the rule counts nothing, and the fields that would correct it."""
-    selector, own, pod = written.label_selector, own_selector(workload), pods[0]
+    selector, own, pod = written.label_selector, own_selector(replicas.workload), replicas.pods[0]
     is_constraint = isinstance(written, SpreadConstraint)
     if own and pod.knows("metadata.labels"):
         correction = {"labelSelector": own}
@@ -125,7 +123,7 @@ def _fault_in(
     if meant := corrected_key(cluster, written.topology_key):
         return f"has the topologyKey {written.topology_key}, a label that no node has", {"topologyKey": meant}
     max_skew = written.max_skew if isinstance(written, SpreadConstraint) else 0
-    if max_skew >= len(pods) > 2 and len(Layout.of(cluster, pods, written.topology_key).counts) == 1:
+    if max_skew >= len(replicas.pods) > 2 and len(Layout.of(cluster, replicas, written.topology_key).counts) == 1:
         return f"has maxSkew {max_skew}, which lets all replicas share one place", {"maxSkew": 1}
     return None
 

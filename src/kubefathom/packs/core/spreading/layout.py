@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import attrgetter
 
 from msgspec import Struct
 
@@ -20,6 +19,7 @@ class PlacedReplicas(Struct, frozen=True):
 
     workload: Workload
     pods: Sequence[Pod]
+    node_names: Sequence[str]
 
 
 class Layout(Struct, frozen=True):
@@ -29,8 +29,8 @@ class Layout(Struct, frozen=True):
     counts: Counter[str]
 
     @classmethod
-    def of(cls, cluster: Cluster, pods: Sequence[Pod], key: str) -> "Layout":
-        nodes = map(attrgetter("spec.node_name"), pods)
+    def of(cls, cluster: Cluster, replicas: PlacedReplicas, key: str) -> "Layout":
+        nodes = replicas.node_names
         domains = nodes if key == HOSTNAME_LABEL else map(_domains(cluster, key).get, nodes)
         return cls(key, Counter(filter(None, domains)))
 

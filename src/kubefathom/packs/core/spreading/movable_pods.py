@@ -1,11 +1,12 @@
 """Which pods could move, where to, and the fixes that move them."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 
 from kubefathom.cluster.cluster import Cluster, grouped, per_cluster
 from kubefathom.cluster.model import Deployment, Node, Pod, ReplicaSet, ReplicationController, StatefulSet, Workload
-from kubefathom.cluster.owners import pods_of, sibling_pods, workload_of
+from kubefathom.cluster.owners import pods_of, workload_of
 from kubefathom.diagnosis.cause import Basis
 from kubefathom.diagnosis.fixes import manual
 from kubefathom.diagnosis.node_states import takes_new_pods
@@ -25,10 +26,18 @@ def workload_pods(cluster: Cluster, node: Node) -> list[Pod]:
     return [*itertools.filterfalse(_per_node_pods(cluster).__contains__, cluster.pods_on(node.name))]
 
 
+def workload_pod_counts(cluster: Cluster, namespace: str | None = None) -> Counter[str]:
+    """How many `workload_pods` each node has, everywhere or in one namespace."""
+    per_node = _per_node_pods(cluster)
+    here = cluster.pod_summary.siblings_in(namespace)
+    counted = (each.node_names for each in here if each.hold_nodes and each.pods[0] not in per_node)
+    return Counter(itertools.chain.from_iterable(counted))
+
+
 @per_cluster
 def _per_node_pods(cluster: Cluster) -> set[Pod]:
     found, ownerless = set[Pod](), list[Pod]()
-    for siblings in sibling_pods(cluster):
+    for siblings in (each.pods for each in cluster.pod_summary.siblings):
         if not siblings[0].controller:
             ownerless += siblings
         elif siblings[0].is_daemon or siblings[0].is_static:

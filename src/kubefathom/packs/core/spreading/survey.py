@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kubefathom.cluster.model import Node, Pod, Ref
-from kubefathom.cluster.owners import pods_of
+from kubefathom.cluster.owners import siblings_of
 from kubefathom.diagnosis.cause import Basis, Cause
 from kubefathom.diagnosis.context import RuleContext
 from kubefathom.diagnosis.registry import survey
@@ -37,11 +37,14 @@ def uneven_placement(context: RuleContext) -> Iterator[Cause]:
 
 
 def _placed_replicas(context: RuleContext) -> Iterator[PlacedReplicas]:
-    cluster, unsteady = context.cluster, context.cluster.pod_summary.unsteady
     for workload in context.focus.workloads:
-        pods = [pod for pod in pods_of(cluster, workload) if pod not in unsteady or (pod.active and pod.spec.node_name)]
+        pods, node_names = list[Pod](), list[str]()
+        for siblings in siblings_of(context.cluster, workload):
+            if siblings.node_names[0] and siblings.pods[0].active:
+                pods += siblings.pods
+                node_names += siblings.node_names
         if isinstance(workload, LONG_RUNNING) and len(pods) > 1:
-            yield PlacedReplicas(workload, pods)
+            yield PlacedReplicas(workload, pods, node_names)
 
 
 def _is_mostly_due_to(empty: Cause, faulty: set[Ref]) -> bool:
