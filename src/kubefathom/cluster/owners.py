@@ -40,18 +40,17 @@ class _Ownership:
         self._cluster = cluster
         self._inferred: dict[tuple[type[Workload], str, str], Workload] = {}
         self._tops: dict[tuple[str, tuple[OwnerReference, ...]], Workload | None] = {}
-        self.siblings: dict[Workload | Pod, list[Siblings]] = {}
+        self.siblings: dict[Workload, list[Siblings]] = {}
+        bare: list[Pod] = []
         for siblings in cluster.pod_summary.siblings:
-            if isinstance(top := self.top(siblings.pods[0]), Workload):
-                self.siblings.setdefault(top, []).append(siblings)
+            if isinstance(top := self.top(siblings.pods[0]), Pod):
+                bare += siblings.pods
             else:
-                self.siblings |= {pod: [Siblings([pod], [pod.spec.node_name])] for pod in siblings.pods}
-        self.pods = {top: _pods_in(siblings) for top, siblings in self.siblings.items()}
-        self.with_unsteady_pods = set(map(self.top, cluster.pod_summary.unsteady))
+                self.siblings.setdefault(top, []).append(siblings)
         controllers = [workload for kind in (*WORKLOAD_KINDS, *CUSTOM_WORKLOAD_KINDS) for workload in cluster.all(kind)]
         self.children = grouped(controllers, self.top)
         self.workloads: list[Workload | Pod] = sorted(
-            {*self.children, *self.pods}, key=lambda top: (top.namespace, top.kind, top.name)
+            {*self.children, *self.siblings, *bare}, key=lambda top: (top.namespace, top.kind, top.name)
         )
         self.by_namespace = grouped(self.workloads, lambda top: top.namespace)
 
@@ -100,13 +99,12 @@ class _Ownership:
 _ownership = per_cluster(_Ownership)
 
 
-def _pods_in(siblings: Sequence[Siblings]) -> list[Pod]:
-    return siblings[0].pods if len(siblings) == 1 else [pod for each in siblings for pod in each.pods]
-
-
-def siblings_of(cluster: Cluster, workload: Workload | Pod) -> Sequence[Siblings]:
-    """The pods of what is at the top of its ownership chain."""
-    return _ownership(cluster).siblings.get(workload, ())
+def siblings_of(cluster: Cluster, workload: Workload) -> Sequence[Siblings]:
+    """Its pods in every phase and of every revision."""
+    ownership = _ownership(cluster)
+    top = ownership.top(workload)
+    found = ownership.siblings.get(top, ()) if isinstance(top, Workload) else ()
+    return found if top is workload else [each for each in found if is_controlled_by(each.pods[0], workload)]
 
 
 def workloads(cluster: Cluster, namespace: str | None = None) -> Sequence[Workload | Pod]:
@@ -124,18 +122,20 @@ def pods_of(cluster: Cluster, workload: Workload | Pod) -> Sequence[Pod]:
     """Its pods in every phase and of every revision."""
     if isinstance(workload, Pod):
         return [workload]
-    ownership = _ownership(cluster)
-    if (top := ownership.top(workload)) is workload:
-        return ownership.pods.get(top, [])
-    return _pods_in([each for each in ownership.siblings.get(top, ()) if is_controlled_by(each.pods[0], workload)])
+    return _pods_of(cluster, workload)
+
+
+@per_cluster
+def _pods_of(cluster: Cluster, workload: Workload) -> list[Pod]:
+    siblings = siblings_of(cluster, workload)
+    return siblings[0].pods if len(siblings) == 1 else [pod for each in siblings for pod in each.pods]
 
 
 def unsteady_pods_of(cluster: Cluster, workload: Workload | Pod) -> list[Pod]:
     """Those that are anything but Running and Ready without a restart, as `PodSummary` has it."""
-    ownership = _ownership(cluster)
-    if not isinstance(workload, Pod) and ownership.top(workload) not in ownership.with_unsteady_pods:
-        return []
-    return [*filter(cluster.pod_summary.unsteady.__contains__, pods_of(cluster, workload))]
+    if isinstance(workload, Pod):
+        return [workload] if workload in cluster.pod_summary.unsteady else []
+    return [each.pods[0] for each in siblings_of(cluster, workload) if not each.is_steady]
 
 
 def by_workload(cluster: Cluster, runs: Iterable[Sequence[Pod]]) -> dict[Workload | Pod, list[Pod]]:
@@ -152,7 +152,7 @@ def by_workload(cluster: Cluster, runs: Iterable[Sequence[Pod]]) -> dict[Workloa
 def children_of(cluster: Cluster, workload: Workload) -> list[Workload]:
     """A Deployment's ReplicaSets or a CronJob's Jobs, newest first."""
     children = [child for child in _ownership(cluster).children.get(workload, []) if child is not workload]
-    return sorted(children, key=_recency, reverse=True)
+    return sorted(children, key=_recency, reverse=True) if len(children) > 1 else children
 
 
 def job_of(cluster: Cluster, pod: Pod) -> Job | None:

@@ -7,6 +7,7 @@ from datetime import datetime
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kubefathom.cluster.model import Container, Pod
 from kubefathom.cluster.times import Latest
@@ -20,6 +21,8 @@ class Siblings(Struct, gc=False):
     They are steady, and have the same controller, images, resources and pod affinity. Any other pod stands alone.
     """
 
+    namespace: str
+    is_steady: bool
     pods: list[Pod]
     node_names: list[str]
     """Of each pod in turn."""
@@ -27,17 +30,21 @@ class Siblings(Struct, gc=False):
     """As a StatefulSet's do."""
 
     @property
-    def namespace(self) -> str:
-        return self.pods[0].metadata.namespace
+    def active(self) -> bool:
+        return self.is_steady or self.pods[0].active
+
+    @property
+    def ready(self) -> bool:
+        return self.is_steady or self.pods[0].ready
 
     @property
     def hold_nodes(self) -> bool:
         """They are bound, and have not finished."""
-        return bool(self.node_names[0]) and not self.pods[0].finished
+        return self.is_steady or (bool(self.node_names[0]) and not self.pods[0].finished)
 
     def on(self, node_names: Collection[str]) -> "Siblings":
         pods = [pod for pod in self.pods if pod.spec.node_name in node_names]
-        return Siblings(pods, [pod.spec.node_name for pod in pods], self.differ_in_labels)
+        return replace(self, pods=pods, node_names=[pod.spec.node_name for pod in pods])
 
     def by_labels(self) -> list[list[Pod]]:
         if not self.differ_in_labels:
@@ -77,7 +84,7 @@ def summarise(pods: Iterable[Pod]) -> PodSummary:
             if pod.metadata.labels is not first.metadata.labels and not last.differ_in_labels:
                 last.differ_in_labels = pod.metadata.labels != first.metadata.labels
         else:
-            siblings.append(Siblings([pod], [pod.spec.node_name]))
+            siblings.append(Siblings(pod.metadata.namespace, is_steady, [pod], [pod.spec.node_name]))
             first = pod if is_as_created and pod.controller else None
     return PodSummary(unsteady, siblings, latest.moment)
 

@@ -57,7 +57,7 @@ class Census:
             if not slots:
                 if first.status.nominated_node_name and not first.spec.node_name and first.active:
                     self.nominated += pods
-            elif first.finished:
+            elif not siblings.hold_nodes:
                 self._finished += pods
             else:
                 self._siblings.append(siblings if len(slots) == len(pods) else siblings.on(self._slots))

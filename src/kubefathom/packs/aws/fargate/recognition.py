@@ -14,10 +14,11 @@ SYSTEM_DAEMON_SETS = ("aws-node", "kube-proxy")
 
 def is_fargate_node(node: Node) -> bool:
     """By its label or taint, or by its name where a pasted table shows nothing else."""
-    if COMPUTE_TYPE in node.labels:
-        return node.labels[COMPUTE_TYPE] == "fargate"
-    is_tainted = any((taint.key, taint.value) == (COMPUTE_TYPE, "fargate") for taint in node.spec.taints)
-    return is_tainted or is_fargate_node_name(node.name)
+    metadata, taints = node.metadata, node.spec.taints
+    if COMPUTE_TYPE in metadata.labels:
+        return metadata.labels[COMPUTE_TYPE] == "fargate"
+    is_tainted = bool(taints) and any((taint.key, taint.value) == (COMPUTE_TYPE, "fargate") for taint in taints)
+    return is_tainted or is_fargate_node_name(metadata.name)
 
 
 def is_fargate_node_name(name: str) -> bool:

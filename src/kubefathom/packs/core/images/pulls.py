@@ -125,6 +125,6 @@ def choose_image(symptom: ContainerSymptom, summary: str) -> Fix:
 def pulled_images(cluster: Cluster) -> dict[Image, str]:
     """Images that some node holds or some Ready pod runs, each with its spelling."""
     names = {name for node in cluster.all(Node) for image in node.status.images for name in image.names}
-    examples = (siblings.pods[0] for siblings in cluster.pod_summary.siblings)
-    running = {container.image for pod in examples if pod.ready for container in pod.spec.containers}
+    examples = (siblings.pods[0] for siblings in cluster.pod_summary.siblings if siblings.ready)
+    running = {container.image for pod in examples for container in pod.spec.containers}
     return {parse_image(name): name for name in (*sorted(names), *sorted(running)) if name and "@" not in name}

@@ -31,7 +31,7 @@ def replicas_piled(context: RuleContext, replicas: PlacedReplicas) -> Cause | No
     """
     cluster, workload, pods = context.cluster, replicas.workload, replicas.pods
     spec, named = workload.template.spec, context.focus.names(workload.ref)
-    if spec.affinity.pod_affinity.required or spec.affinity.pod_affinity.preferred or _share_a_pvc(pods):
+    if spec.affinity.pod_affinity.required or spec.affinity.pod_affinity.preferred:
         return None
     constraints = {each.topology_key: each for each in spec.topology_spread_constraints}
     for key in dict.fromkeys((*constraints, HOSTNAME_LABEL, *([ZONE_LABEL] if named else []))):
@@ -39,6 +39,8 @@ def replicas_piled(context: RuleContext, replicas: PlacedReplicas) -> Cause | No
         is_piled = layout.most >= max(2 if named else _FEWEST_PILED, len(pods) * _PILED_SHARE)
         if not (is_piled or (named and constraint)) or not all(_is_settled(cluster, pod) for pod in pods):
             continue
+        if _share_a_pvc(pods):
+            return None
         if emptier := layout.emptier(cluster, pods, constraint.max_skew + 1 if constraint else 2):
             return _colocated(cluster, replicas, layout, constraint, emptier)
     return None

@@ -37,13 +37,13 @@ def uneven_placement(context: RuleContext) -> Iterator[Cause]:
 
 
 def _placed_replicas(context: RuleContext) -> Iterator[PlacedReplicas]:
-    for workload in context.focus.workloads:
+    for workload in (each for each in context.focus.workloads if isinstance(each, LONG_RUNNING)):
         pods, node_names = list[Pod](), list[str]()
         for siblings in siblings_of(context.cluster, workload):
-            if siblings.node_names[0] and siblings.pods[0].active:
+            if siblings.node_names[0] and siblings.active:
                 pods += siblings.pods
                 node_names += siblings.node_names
-        if isinstance(workload, LONG_RUNNING) and len(pods) > 1:
+        if len(pods) > 1:
             yield PlacedReplicas(workload, pods, node_names)
 
 
