@@ -38,13 +38,12 @@ class Batch(Struct):
 
     def note(self, found: Object) -> None:
         self.size += 1
-        kind = type(found)
         # Helm's records are usually asked for by their label, which says nothing of other Secrets.
-        if kind is not Secret or found.labels.get("owner") != "helm":
-            self.seen[kind].add(found.metadata.namespace)
-        if kind is Namespace:
+        if type(found) is not Secret or found.labels.get("owner") != "helm":
+            self.seen[type(found)].add(found.metadata.namespace)
+        if type(found) is Namespace:
             self.namespace_objects.add(found.name)
-        elif isinstance(found, Other):
+        elif type(found) is Other:
             self.unmodelled.add((found.qualified_kind, found.namespace))
 
 
