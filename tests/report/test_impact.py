@@ -78,6 +78,14 @@ def test_json_keeps_its_order_and_gains_the_impact(cli, dump):
     assert last["impact"] == [{"workload": last["subject"] | {"name": "checkout"}, "ready": 0, "desired": 2}]
 
 
+def test_a_stuck_rollout_is_up_and_has_one_count_of_its_pods():
+    old = with_pods(deployment("cart"), "n")
+    _, *new = with_pods(deployment("cart", cpu="64"), None, revision=2)
+    lines = render_diagnosis(diagnosis_of(OUTAGE, old, new), Style()).splitlines()
+    (line,) = (each for each in lines[:4] if "deployment/cart" in each)
+    assert re.split(r"  +", line)[1] == "up, but 1 of 2 pods Pending"
+
+
 def test_two_findings_need_no_overview():
     assert render_diagnosis(diagnosis_of(OUTAGE[:3]), Style()).splitlines()[1].startswith("  Cause")
 

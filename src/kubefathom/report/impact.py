@@ -67,8 +67,10 @@ def _glance(finding: Finding) -> Glance:
     hurt, topic = _hurt(finding), phrases.topic(finding)
     if not hurt or (hurt[0].workload.kind == "DaemonSet" and not _is_own(finding, hurt[0])):
         own = next((each for each in finding.impact if _is_own(finding, each)), None)
-        is_error = finding.severity is Severity.ERROR
-        state = f"{_ready(own)}; {finding.symptom}" if own and is_error else finding.symptom
+        state = finding.symptom
+        if own and finding.severity is Severity.ERROR:
+            # In a rollout the symptom counts more pods than are desired, and two counts would seem to disagree.
+            state = f"up, but {state}" if 0 < own.desired <= own.ready else f"{_ready(own)}; {state}"
         return Glance(finding, topic, state, _why(finding, topic))
     worst, down = hurt[0], sum(not each.ready for each in hurt)
     what = phrases.located(worst.workload)

@@ -66,6 +66,21 @@ def test_a_named_workload_that_serves_gets_a_warning_about_its_release(status, c
     assert (finding.code, finding.severity) == (code, Severity.WARNING)
 
 
+def test_a_named_workload_that_serves_is_told_why_its_releases_hook_failed():
+    migration = hook()
+    migration["status"] = crashing()(migration["spec"])
+    logs = {"shop-migrate": 'ERROR: column "total" of relation "orders" already exists'}
+    (finding,) = findings_of(node("a"), member(), migration, record("failed"), target="deploy/web", logs=logs)
+    assert (finding.severity, [ref.name for ref in finding.affected]) == (Severity.WARNING, ["web"])
+    assert logs["shop-migrate"] in finding.cause
+    assert "is a pre-upgrade hook of Helm release shop" in [each.detail for each in finding.evidence]
+
+
+def test_a_hook_does_not_explain_to_a_named_workload_a_release_that_is_still_pending():
+    pending = record("pending-upgrade")
+    assert codes_of(node("a"), member(), hook(), pending, target="deploy/web") == ["helm-release-stuck"]
+
+
 def test_a_named_workload_is_told_nothing_twice_and_nothing_of_other_releases():
     broken, stranger = member(status=crashing(137, "OOMKilled")), with_pods(deployment("mail"), "a")
     assert codes_of(node("a"), broken, record("failed"), target="deploy/web") == ["out-of-memory"]

@@ -88,10 +88,8 @@ def release_has_a_cause(context: RuleContext, symptom: ReleaseSymptom) -> Cause 
     namespace = revision.secret.namespace
     if revision.is_pending:
         return None
-    for hook in _hooks_of(cluster, revision):
-        if root := first_error(context, [hook]):
-            role = Evidence(hook.ref, f"is a {_hook_events(hook)} hook of Helm release {revision.release}")
-            return root.through(role, _labels(revision))
+    if in_a_hook := _cause_in_a_hook(context, revision):
+        return in_a_hook
     members = [
         workload
         for workload in workloads(cluster)
@@ -114,10 +112,20 @@ def release_of_named_workload(context: RuleContext) -> Iterator[Cause]:
                 continue
             for symptom in context.symptoms_of(revision.secret):
                 if isinstance(symptom, ReleaseSymptom) and (
-                    cause := helm_release_stuck(context, symptom) or helm_release_failed(context, symptom)
+                    cause := helm_release_stuck(context, symptom)
+                    or _cause_in_a_hook(context, revision)
+                    or helm_release_failed(context, symptom)
                 ):
                     text = f"its Helm release's {symptom.text}"
                     yield replace(cause, severity=Severity.WARNING, affected=(workload.ref,), symptom=text)
+
+
+def _cause_in_a_hook(context: RuleContext, revision: Revision) -> Cause | None:
+    for hook in () if revision.is_pending else _hooks_of(context.cluster, revision):
+        if root := first_error(context, [hook]):
+            role = Evidence(hook.ref, f"is a {_hook_events(hook)} hook of Helm release {revision.release}")
+            return root.through(role, _labels(revision))
+    return None
 
 
 def _hooks_of(cluster: Cluster, revision: Revision) -> Iterator[Job | Pod]:
