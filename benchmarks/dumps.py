@@ -15,7 +15,8 @@ NODES = 5000
 def json_dump(folder):
     full, tenth = _dump(folder, NODES), _dump(folder, NODES // 10)
     nulls = _kept(folder / "with-nulls.json", lambda path: rewrite_json(full, path, clusters.with_a_null))
-    ours, jq, with_nulls, small = compare(_diagnosis(full), ["jq", "length", full], *map(_diagnosis, (nulls, tenth)))
+    commands = _diagnosis(full), _diagnosis(nulls), _diagnosis(tenth), ["jq", "length", full]
+    ours, with_nulls, small, jq = compare(*commands, rounds=7)
     work = f"Diagnose 5,000 nodes and 150,000 pods, {_size(full)} of JSON as the API server writes it"
     yield compared(work, ours, "`jq length`", jq, "0.18×, 1.2 GB", memory=True)
     yield compared("The same with a `null` field in each pod", with_nulls, "without", ours, "1.5×", memory=True)

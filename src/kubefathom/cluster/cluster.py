@@ -86,9 +86,10 @@ class Cluster:
         if (ordered := self._indexes.get(key)) is None:
             table = self._table(kind)
             places = sorted(table) if key[2] is None else table.keys() & {namespace}
-            self._indexes[key] = ordered = []
+            ordered = []
             for here in map(table.__getitem__, places):
                 ordered += map(here.__getitem__, sorted(here))
+            self._indexes[key] = ordered
         return cast("Sequence[K]", ordered)
 
     def get(self, kind: type[K], namespace: str | None, name: str) -> K | None:
@@ -157,8 +158,7 @@ class Cluster:
     def pod_summary(self) -> PodSummary:
         if (Pod, "summary") not in self._indexes:
             self._indexes[Pod, "summary"] = summarise(self.all(Pod))
-        summary: PodSummary = self._indexes[Pod, "summary"]
-        return summary
+        return cast(PodSummary, self._indexes[Pod, "summary"])
 
     def pods_selected(self, namespace: str | None, selector: LabelSelector | None) -> list[Pod]:
         """Pods in any phase that the selector matches, found through an index of labels."""

@@ -13,6 +13,8 @@ BETWEEN_MEMORY_CHECKS = 16 * MIB
 _RESERVE = 96 * MIB
 _RESERVED_SHARE = 0.25
 """Of what the process holds. The indexes of a diagnosis come on top of the objects."""
+_NO_LIMIT = 2**62
+"""cgroup v1 says so with a number above this."""
 _AMOUNT = regex(r"(?m)^(\w+):?\s+(\d+)( kB)?$")
 _OWN_LIMIT = regex(r"(?m)^Max (address space|data size) +(\d+)")
 _COUNTED_AS = {"address space": "VmSize", "data size": "VmData"}
@@ -51,7 +53,7 @@ def _left_in_cgroups(root: Path) -> Iterator[int]:
         group = Path(path.lstrip("/"))
         for each in (group, *group.parents):
             folder = root / "sys/fs/cgroup" / controller / each
-            if (limit := _text(folder / limit_file).strip()).isdecimal():
+            if (limit := _text(folder / limit_file).strip()).isdecimal() and int(limit) < _NO_LIMIT:
                 used = _amounts(folder / "memory.stat")
                 yield int(limit) - sum(used.get(counter, 0) for counter in counters)
 
