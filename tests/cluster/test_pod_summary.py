@@ -7,6 +7,7 @@ import pytest
 from benchmarks.clusters import Generator
 from kubefathom.cluster import pod_summary
 from kubefathom.cluster.model import Pod
+from kubefathom.cluster.owners import unsteady_pods_of, workloads
 from kubefathom.cluster.selectors import parse_selector
 from kubefathom.diagnosis.simulation import placement_for
 from tests import builders as b
@@ -59,7 +60,6 @@ def test_equal_replicas_are_siblings_with_their_nodes():
         ("status.phase", "Succeeded"),
         ("status.conditions", []),
         ("status.resize", "Deferred"),
-        ("status.containerStatuses.0.restartCount", 1),
         ("x-unknown", ["spec.affinity"]),
     ],
 )
@@ -68,6 +68,15 @@ def test_a_replica_that_differs_stands_alone(path, value, odd, expected):
     made = web()
     changed(made[odd], path, value)
     assert sizes(made) == expected
+
+
+def test_a_replica_that_has_restarted_stays_a_sibling_and_is_still_looked_at():
+    made = web()
+    changed(made[-2], "status.containerStatuses.0.restartCount", 1)
+    cluster = b.cluster_of(made)
+    (owner,), restarted = workloads(cluster), cluster.all(Pod)[1]
+    assert sizes(made) == [3]
+    assert (unsteady_pods_of(cluster, owner), cluster.pod_summary.unsteady) == ([restarted], {restarted})
 
 
 def test_namesakes_in_two_namespaces_and_bare_pods_are_no_siblings():

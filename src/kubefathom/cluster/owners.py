@@ -135,7 +135,7 @@ def unsteady_pods_of(cluster: Cluster, workload: Workload | Pod) -> list[Pod]:
     """Those that are anything but Running and Ready without a restart, as `PodSummary` has it."""
     if isinstance(workload, Pod):
         return [workload] if workload in cluster.pod_summary.unsteady else []
-    return [each.pods[0] for each in siblings_of(cluster, workload) if not each.is_steady]
+    return [pod for each in siblings_of(cluster, workload) for pod in each.unsteady]
 
 
 def by_workload(cluster: Cluster, runs: Iterable[Sequence[Pod]]) -> dict[Workload | Pod, list[Pod]]:

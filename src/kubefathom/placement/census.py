@@ -87,10 +87,6 @@ class Census:
         return self._cluster.pods_on(node_name) if node_name in self._slots else ()
 
     @cached_property
-    def pods(self) -> list[Pod]:
-        return [*self._pods_in(None)]
-
-    @cached_property
     def siblings_by_namespace(self) -> dict[str, list[Siblings]]:
         return grouped(self._siblings, lambda siblings: siblings.namespace)
 
@@ -100,7 +96,7 @@ class Census:
 
     @cached_property
     def lowest_priority(self) -> int:
-        return min((pod.spec.priority or 0 for pod in self.pods), default=0)
+        return min((pod.spec.priority or 0 for pod in self._pods_in(None)), default=0)
 
     def matching(self, query: Query) -> Iterator[Pod]:
         labels = required_labels(query.requirements)
@@ -120,7 +116,7 @@ class Census:
     def index(self, facet: Facet) -> dict[Hashable, list[Pod]]:
         """The pods by feature; a pod that has one twice is listed twice."""
         if facet not in self._by_feature:
-            self._by_feature[facet] = self._by_term() if facet is self.terms else indexed(self.pods, facet)
+            self._by_feature[facet] = self._by_term() if facet is self.terms else indexed(self._pods_in(None), facet)
         return self._by_feature[facet]
 
     def _by_term(self) -> dict[Hashable, list[Pod]]:

@@ -58,7 +58,7 @@ def resizes_not_applied(cluster: Cluster, workload: Workload | Pod) -> Iterator[
 
 @per_cluster
 def _resizes_by_workload(cluster: Cluster) -> dict[Workload | Pod, list[tuple[Pod, Condition]]]:
-    pods = sorted(cluster.pod_summary.unsteady, key=lambda pod: (pod.namespace, pod.name))
+    pods = [each.pods[0] for each in cluster.pod_summary.siblings if not each.are_serving]
     resizes = [(pod, each) for pod in pods for each in pod.status.conditions if each.type in RESIZE_CONDITIONS]
     # Before 1.33 it was a field, with no message and no time.
     resizes += [
