@@ -135,10 +135,7 @@ class RuleContext:
         if (symptoms := self._symptoms.get(subject)) is None:
             symptoms = []
             for detector in detectors().get(type(subject), ()):
-                try:
-                    symptoms += [*detector.detect(self.cluster, subject)]
-                except Exception as error:
-                    self._note_bug(detector.detect, error)
+                symptoms += self.contained(detector.detect, list, detector.detect(self.cluster, subject)) or ()
             self._symptoms[subject] = symptoms
         return symptoms
 
@@ -184,16 +181,13 @@ class RuleContext:
         """`call(argument)`. One rule's bug must not cost the user every other finding: it goes under not checked."""
         try:
             return call(argument)
+        except MemoryError:
+            raise
         except Exception as error:
-            self._note_bug(rule, error)
+            self.bugs.append(error)
+            why = f"a bug in kubefathom stopped it ({type(error).__name__}); KUBEFATHOM_DEBUG=1 shows where"
+            self.not_checked(f"the rule {rule.__name__}", why)
             return None
-
-    def _note_bug(self, rule: Callable[..., object], error: Exception) -> None:
-        if isinstance(error, MemoryError):
-            raise error
-        self.bugs.append(error)
-        why = f"a bug in kubefathom stopped it ({type(error).__name__}); KUBEFATHOM_DEBUG=1 shows where"
-        self.not_checked(f"the rule {rule.__name__}", why)
 
     def cause_of(self, subject: Object) -> Cause | None:
         """Why another object is unwell, to follow a chain. None if it is well or no rule can tell."""

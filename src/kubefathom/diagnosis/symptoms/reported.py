@@ -115,8 +115,9 @@ def attachment_errors(cluster: Cluster, attachment: VolumeAttachment) -> Iterato
 
 @detector(VolumeAttachment)
 def slow_detachments(cluster: Cluster, attachment: VolumeAttachment) -> Iterator[Symptom]:
-    deleted = attachment.metadata.deletion_timestamp
-    if deleted is not None and older_than(cluster, deleted, TERMINATING_GRACE) and not attachment.status.detach_error:
+    if not attachment.terminating or attachment.status.detach_error:
+        return
+    if older_than(cluster, attachment.metadata.deletion_timestamp, TERMINATING_GRACE):
         said = f"{attachment.spec.attacher or 'Its driver'} reports no error. Its controller may not be running."
         text = f"its volume is still not detached from node {attachment.spec.node_name}"
         yield Symptom(kind=SymptomKind.CONTROLLER_RETRIES, subject=attachment, text=text, said=said, quiet=True)

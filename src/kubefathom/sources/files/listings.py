@@ -38,12 +38,13 @@ class Batch(Struct):
 
     def note(self, found: Object) -> None:
         self.size += 1
+        kind = type(found)
         # Helm's records are usually asked for by their label, which says nothing of other Secrets.
-        if type(found) is not Secret or found.labels.get("owner") != "helm":
-            self.seen[type(found)].add(found.metadata.namespace)
-        if type(found) is Namespace:
+        if kind is not Secret or found.labels.get("owner") != "helm":
+            self.seen[kind].add(found.metadata.namespace)
+        if kind is Namespace:
             self.namespace_objects.add(found.name)
-        elif type(found) is Other:
+        elif isinstance(found, Other):
             self.unmodelled.add((found.qualified_kind, found.namespace))
 
 

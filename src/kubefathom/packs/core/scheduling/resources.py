@@ -72,8 +72,7 @@ class Insufficient(Obstacle, frozen=True):
     def _lower_request(self, pending: PendingPod, nodes: Sequence[Node]) -> Iterator[FixPart]:
         resource, spec, wanted = self.resource, pending.pod.spec, pending.requests[self.resource]
         # No more nodes matter than there are pods to place.
-        free = pending.blockers.room(nodes, self.resource)[1]
-        room = free[(-free).argsort()[: max(1, len(pending.stuck))]].tolist()
+        room = sorted(self.free(pending, nodes), reverse=True)[: max(1, len(pending.stuck))]
         steady = steady_request(spec, resource)
         by_init = 0 < steady <= max(room) and steady < wanted
         target = steady if by_init else _share(resource, room, 1 if pending.pod.is_daemon else len(pending.stuck))

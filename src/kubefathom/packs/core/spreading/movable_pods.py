@@ -36,14 +36,14 @@ def workload_pod_counts(cluster: Cluster, namespace: str | None = None) -> Count
 
 @per_cluster
 def _per_node_pods(cluster: Cluster) -> set[Pod]:
-    found, ownerless = set[Pod](), list[Pod]()
-    for siblings in (each.pods for each in cluster.pod_summary.siblings):
-        if not siblings[0].controller:
-            ownerless += siblings
-        elif siblings[0].is_daemon or siblings[0].is_static:
-            found.update(siblings)
-    found.update(pod for pod in ownerless if pod.is_daemon or pod.is_static)
-    return found | _pasted_daemons(cluster, [pod for pod in ownerless if pod.origin.form == "text"])
+    found, pasted = set[Pod](), list[Pod]()
+    for siblings in cluster.pod_summary.siblings:
+        first = siblings.pods[0]
+        if first.is_daemon or first.is_static:
+            found.update(siblings.pods)
+        if first.origin.form == "text" and not first.controller:
+            pasted += siblings.pods
+    return found | _pasted_daemons(cluster, pasted)
 
 
 def _pasted_daemons(cluster: Cluster, pasted: list[Pod]) -> set[Pod]:
